@@ -1,0 +1,52 @@
+//! How much an input may ask for.
+
+use super::error::{Error, Result};
+
+/// Bounds on what a file may make the library do. Input past one is refused before the work starts.
+///
+/// The defaults are far above real models. Lower them to load files from strangers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Limits {
+    /// Triangles in a model, counted after instances are baked. Default 500 million.
+    pub triangles: u64,
+    /// Bytes that compressed data may expand to. Default 64 GiB.
+    pub decompressed_bytes: u64,
+    /// Depth of a scene's tree of nodes. Default 1,000.
+    pub nesting: u32,
+    /// Placed copies of meshes in a scene. Default 10 million.
+    pub instances: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { triangles: 500_000_000, decompressed_bytes: 64 << 30, nesting: 1_000, instances: 10_000_000 }
+    }
+}
+
+/// Corners are numbered with 32 bits, whatever the limit says.
+pub(crate) const MOST_TRIANGLES: u64 = u32::MAX as u64 / 3 - 1;
+
+impl Limits {
+    pub(crate) fn check_triangles(&self, count: u64) -> Result<()> {
+        check(count, self.triangles.min(MOST_TRIANGLES), "triangles")
+    }
+
+    pub(crate) fn check_decompressed(&self, bytes: u64) -> Result<()> {
+        check(bytes, self.decompressed_bytes.min(isize::MAX as u64), "decompressed bytes")
+    }
+
+    pub(crate) fn check_nesting(&self, depth: u64) -> Result<()> {
+        check(depth, self.nesting.into(), "levels of nesting")
+    }
+
+    pub(crate) fn check_instances(&self, count: u64) -> Result<()> {
+        check(count, self.instances, "instances")
+    }
+}
+
+fn check(count: u64, limit: u64, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::limit(format!("{count} {what} is past the limit of {limit}")));
+    }
+    Ok(())
+}

@@ -1,0 +1,115 @@
+//! Allocations whose size comes from the input. They fail with an error instead of aborting, and
+//! large ones ask for huge pages, because page faults cost as much as parsing does.
+
+use bytemuck::Zeroable;
+
+use super::error::{Error, Result};
+
+/// `len` zeros. The system supplies them as they are first touched.
+pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let mut values = bytemuck::try_zeroed_vec(len).map_err(|()| Error::out_of_memory())?;
+    prefer_huge_pages(&mut values[..]);
+    Ok(values)
+}
+
+pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
+    let mut values = with_capacity(len)?;
+    values.resize(len, value);
+    Ok(values)
+}
+
+pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    reserve(&mut values, capacity)?;
+    Ok(values)
+}
+
+pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut values = with_capacity(items.len())?;
+    values.extend(items);
+    Ok(values)
+}
+
+pub(crate) fn copied<T: Copy>(source: &[T]) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    extend(&mut values, source)?;
+    Ok(values)
+}
+
+#[inline]
+pub(crate) fn push<T>(values: &mut Vec<T>, value: T) -> Result<()> {
+    reserve(values, 1)?;
+    values.push(value);
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn extend<T: Copy>(values: &mut Vec<T>, more: &[T]) -> Result<()> {
+    reserve(values, more.len())?;
+    values.extend_from_slice(more);
+    Ok(())
+}
+
+/// Lengthens `values` to `len` with `filler`, if it is shorter.
+#[inline]
+pub(crate) fn pad<T: Copy>(values: &mut Vec<T>, len: usize, filler: T) -> Result<()> {
+    if values.len() < len {
+        reserve(values, len - values.len())?;
+        values.resize(len, filler);
+    }
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
+    if values.capacity() - values.len() < more { grow(values, more) } else { Ok(()) }
+}
+
+#[cold]
+fn grow<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
+    values.try_reserve(more)?;
+    advise(values.as_mut_ptr().cast(), values.capacity() * size_of::<T>());
+    Ok(())
+}
+
+/// Fails unless `bytes` could be allocated now. Call it before C or C++ code that would abort.
+pub(crate) fn ensure_room(bytes: usize) -> Result<()> {
+    let mut probe = Vec::<u8>::new();
+    probe.try_reserve_exact(bytes)?;
+    std::hint::black_box(&probe);
+    Ok(())
+}
+
+pub(crate) fn prefer_huge_pages<T>(values: &mut [T]) {
+    advise(values.as_mut_ptr().cast(), size_of_val(values));
+}
+
+#[cfg(target_os = "linux")]
+fn advise(start: *mut u8, len: usize) {
+    const PAGE: usize = 4096;
+    const HUGE_PAGE: usize = 2 << 20;
+    if len >= 2 * HUGE_PAGE {
+        // Whole pages: advising only the inside would split the mapping, and `realloc` would then
+        // have to copy it instead of moving it.
+        let lead = start.addr() % PAGE;
+        // SAFETY: this advice changes neither the contents of memory nor the right to use it.
+        unsafe { libc::madvise(start.wrapping_sub(lead).cast(), len + lead, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advise(_start: *mut u8, _len: usize) {}
+
+/// A `Vec<u8>` to write to, for which running out of memory is an error.
+#[derive(Default)]
+pub(crate) struct Buffer(pub(crate) Vec<u8>);
+
+impl std::io::Write for Buffer {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        extend(&mut self.0, bytes).map(|()| bytes.len()).map_err(|_| std::io::ErrorKind::OutOfMemory.into())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! Replacing a file so that a failure or a kill leaves the old one whole.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempPath;
+
+use super::error::Result;
+
+/// The temporary files of all saves under way. Dropping one deletes it.
+static UNFINISHED: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
+
+fn unfinished() -> MutexGuard<'static, Vec<TempPath>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Deletes the temporary file of every save under way, and makes those and later saves wait for
+/// ever. It is for a program that is about to exit, as on Ctrl-C.
+pub fn abandon_saves() {
+    let mut files = unfinished();
+    files.clear();
+    std::mem::forget(files);
+}
+
+/// A file being written. It takes its place at [`commit`](Self::commit), or else vanishes.
+pub(crate) struct Output {
+    file: File,
+    /// `None` when writing straight to a device or a pipe.
+    rename: Option<Rename>,
+}
+
+struct Rename {
+    from: PathBuf,
+    to: PathBuf,
+}
+
+impl Output {
+    pub(crate) fn create(path: &Path) -> Result<Self> {
+        // Opening the old file refuses one that the user may not write, as a rename would not.
+        let permissions = match File::options().write(true).open(path) {
+            Ok(file) => match file.metadata() {
+                Ok(old) if old.is_file() => Some(old.permissions()),
+                _ => return Ok(Self { file, rename: None }),
+            },
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => return Err(error.into()),
+        };
+        let to = behind_links(path);
+        let mut files = unfinished();
+        let create = |path: &Path| File::create_new(path);
+        let temporary = tempfile::Builder::new().prefix(".cmf-").suffix(".tmp").make_in(folder_of(&to), create);
+        // Without the name of a temporary file that the user never asked for.
+        let (file, from) = temporary.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+        if let Some(permissions) = permissions {
+            file.set_permissions(permissions)?;
+        }
+        let rename = Some(Rename { from: from.to_path_buf(), to });
+        files.push(from);
+        Ok(Self { file, rename })
+    }
+
+    /// With `sync`, the bytes reach the disk before the old file goes.
+    pub(crate) fn commit(self, sync: bool) -> Result<()> {
+        if sync && self.rename.is_some() {
+            self.file.sync_all()?;
+        }
+        drop(self.file);
+        let Some(rename) = self.rename else { return Ok(()) };
+        Ok(fs::rename(&rename.from, &rename.to)?)
+    }
+}
+
+impl Drop for Rename {
+    fn drop(&mut self) {
+        unfinished().retain(|file| **file != self.from);
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+/// The folder that holds `path`.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Where symbolic links lead, even if nothing is there yet. Opening the path has ruled out a loop.
+fn behind_links(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(64).last().unwrap_or_default()
+}
+
+/// Where a writer sends its bytes.
+pub(crate) struct Sink<'a> {
+    to: Destination<'a>,
+    written: u64,
+}
+
+enum Destination<'a> {
+    File(&'a mut Output),
+    Writer(&'a mut (dyn Write + Send)),
+}
+
+impl<'a> Sink<'a> {
+    pub(crate) fn file(output: &'a mut Output) -> Self {
+        Self { to: Destination::File(output), written: 0 }
+    }
+
+    pub(crate) fn writer(writer: &'a mut (dyn Write + Send)) -> Self {
+        Self { to: Destination::Writer(writer), written: 0 }
+    }
+
+    pub(crate) fn written(&self) -> u64 {
+        self.written
+    }
+
+    pub(crate) fn put<T: bytemuck::NoUninit>(&mut self, values: &[T]) -> Result<()> {
+        Ok(self.write_all(bytemuck::cast_slice(values))?)
+    }
+
+    /// Says that `bytes` more are coming. Reserving them at once makes writing them faster.
+    pub(crate) fn expect(&mut self, bytes: u64) {
+        #[cfg(target_os = "linux")]
+        if let (Destination::File(output), true) = (&self.to, bytes >= 1 << 18) {
+            // Only a hint: if space is short, the writes say so.
+            let _ = rustix::fs::fallocate(&output.file, rustix::fs::FallocateFlags::KEEP_SIZE, self.written, bytes);
+        }
+        let _ = bytes;
+    }
+
+    fn inner(&mut self) -> &mut (dyn Write + Send) {
+        match &mut self.to {
+            Destination::File(output) => output,
+            Destination::Writer(writer) => writer,
+        }
+    }
+}
+
+impl Write for Sink<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.inner().write(bytes).inspect(|&len| self.written += len as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.inner().flush()
+    }
+}

@@ -1,0 +1,234 @@
+//! Work spread over the cores. Threads live only as long as the call that needs them, so nothing
+//! is left running in a host program, and a job of one item starts none.
+//!
+//! Callers cut work into pieces of a fixed size, never by thread count, so that results are the
+//! same on every machine.
+
+use std::cell::Cell;
+use std::num::NonZero;
+use std::ops::Range;
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
+
+use bytemuck::Zeroable;
+
+use super::error::{Error, Result};
+use super::memory;
+
+/// Items of light work, such as a vertex or a corner, that are worth a thread's start.
+pub(crate) const BLOCK: usize = 1 << 16;
+
+thread_local! {
+    /// The most threads that work started on this thread may use; 0 for one a core.
+    static LIMIT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Runs `work` with at most `threads` threads, or one a core if that is 0.
+pub(crate) fn with_threads<R>(threads: usize, work: impl FnOnce() -> R) -> R {
+    struct Restore(usize);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            LIMIT.set(self.0);
+        }
+    }
+    let _restore = Restore(LIMIT.replace(threads));
+    work()
+}
+
+pub(crate) fn threads() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    match LIMIT.get() {
+        0 => *CORES.get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get)),
+        limit => limit,
+    }
+}
+
+/// `0..len` in ranges of `size`.
+pub(crate) fn ranges(len: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + Send {
+    (0..len).step_by(size).map(move |start| start..len.min(start + size))
+}
+
+/// `values` cut into slices of the given lengths, each with its offset, for threads to fill.
+pub(crate) fn shares<T>(
+    mut values: &mut [T],
+    lens: impl ExactSizeIterator<Item = usize>,
+) -> Result<Vec<(usize, &mut [T])>> {
+    let total = values.len();
+    memory::collect(lens.map(|len| (total - values.len(), values.split_off_mut(..len).expect("the lengths fit"))))
+}
+
+/// Does `work` on every item. Of several errors, the earliest item's is returned.
+pub(crate) fn for_each<T>(
+    items: impl ExactSizeIterator<Item = T> + Send,
+    work: impl Fn(T) -> Result<()> + Sync,
+) -> Result<()> {
+    for_each_with(items, |(): &mut (), item| work(item))
+}
+
+/// [`for_each`] with scratch space that each thread keeps from one item to the next.
+pub(crate) fn for_each_with<S: Default, T>(
+    items: impl ExactSizeIterator<Item = T> + Send,
+    work: impl Fn(&mut S, T) -> Result<()> + Sync,
+) -> Result<()> {
+    let count = items.len();
+    let queue = Mutex::new(Some(items.enumerate()));
+    let failure = Mutex::new(None::<(usize, Error)>);
+    let next = || lock(&queue).as_mut()?.next();
+    run_on_threads(count, &|| {
+        let mut scratch = S::default();
+        while let Some((index, item)) = next() {
+            if let Err(error) = work(&mut scratch, item) {
+                *lock(&queue) = None;
+                let mut failure = lock(&failure);
+                if failure.as_ref().is_none_or(|(earliest, _)| index < *earliest) {
+                    *failure = Some((index, error));
+                }
+            }
+        }
+    });
+    lock(&failure).take().map_or(Ok(()), |(_, error)| Err(error))
+}
+
+/// The result of `work` for every item, in order.
+pub(crate) fn map<T, R: Send>(
+    items: impl ExactSizeIterator<Item = T> + Send,
+    work: impl Fn(T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let mut results = memory::collect((0..items.len()).map(|_| None))?;
+    for_each(items.zip(&mut results), |(item, result)| work(item).map(|value| *result = Some(value)))?;
+    memory::collect(results.into_iter().map(|result| result.expect("every item was worked on")))
+}
+
+/// The array of `value(0)` to `value(len - 1)`.
+pub(crate) fn tabulate<T: Zeroable + Send>(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
+    let mut values = memory::zeroed(len)?;
+    update(&mut values, |index, slot| *slot = value(index));
+    Ok(values)
+}
+
+/// Calls `change` with each value and its index.
+pub(crate) fn update<T: Send>(values: &mut [T], change: impl Fn(usize, &mut T) + Sync) {
+    visit(values.chunks_mut(BLOCK).enumerate(), |(block, values)| {
+        for (offset, value) in values.iter_mut().enumerate() {
+            change(block * BLOCK + offset, value);
+        }
+    });
+}
+
+/// Combines the result of `work` for every item, in no fixed order.
+pub(crate) fn reduce<T, R: Copy + Send>(
+    items: impl ExactSizeIterator<Item = T> + Send,
+    start: R,
+    work: impl Fn(T) -> R + Sync,
+    combine: impl Fn(R, R) -> R + Sync,
+) -> R {
+    let total = Mutex::new(start);
+    visit(items, |item| {
+        let result = work(item);
+        let mut total = lock(&total);
+        *total = combine(*total, result);
+    });
+    *lock(&total)
+}
+
+/// [`for_each`] for work that cannot fail.
+pub(crate) fn visit<T>(items: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+    let count = items.len();
+    let queue = Mutex::new(items);
+    let next = || lock(&queue).next();
+    run_on_threads(count, &|| std::iter::from_fn(next).for_each(&work));
+}
+
+/// A pipeline: threads `produce` into their own scratch space side by side, then take turns to
+/// `consume` it in the items' order, while it is still in their cache.
+pub(crate) fn ordered<S: Default, T>(
+    items: impl ExactSizeIterator<Item = T> + Send,
+    produce: impl Fn(&mut S, T) -> Result<()> + Sync,
+    consume: impl FnMut(&mut S) -> Result<()> + Send,
+) -> Result<()> {
+    let turns = Turns { current: Mutex::new(Some(0)), changed: Condvar::new() };
+    let consume = Mutex::new(consume);
+    for_each_with(items.enumerate(), |scratch, (index, item)| {
+        let mut turn = Turn { turns: &turns, next: None };
+        let produced = produce(scratch, item);
+        if turns.wait_for(index) {
+            produced?;
+            lock(&consume)(scratch)?;
+            turn.next = Some(index + 1);
+        }
+        Ok(())
+    })
+}
+
+/// Whose turn it is to consume; `None` once the pipeline has failed.
+struct Turns {
+    current: Mutex<Option<usize>>,
+    changed: Condvar,
+}
+
+impl Turns {
+    fn wait_for(&self, index: usize) -> bool {
+        let waiting = |current: &mut Option<usize>| current.is_some_and(|current| current != index);
+        self.changed.wait_while(lock(&self.current), waiting).unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+}
+
+/// Hands the turn on when dropped, so that neither an error nor a panic leaves a thread waiting.
+struct Turn<'a> {
+    turns: &'a Turns,
+    next: Option<usize>,
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        let mut current = lock(&self.turns.current);
+        *current = current.and(self.next);
+        self.turns.changed.notify_all();
+    }
+}
+
+/// Runs `worker` on this thread and on as many more as `items` can keep busy.
+fn run_on_threads(items: usize, worker: &(dyn Fn() + Sync)) {
+    if items <= 1 || threads() == 1 {
+        return worker();
+    }
+    let count = threads().min(items);
+    let share = threads() / count;
+    let run = || with_threads(share, worker);
+    thread::scope(|scope| {
+        // If the system refuses a thread, the others do its work.
+        let helpers: Vec<_> = (1..count).map_while(|_| thread::Builder::new().spawn_scoped(scope, run).ok()).collect();
+        run();
+        // A scope waits only for the closures. Joining waits for the threads themselves.
+        for helper in helpers {
+            helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+    });
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pipeline_consumes_in_order_and_stops_at_the_first_error() {
+        let mut seen = Vec::new();
+        let produce = |slot: &mut usize, item: usize| {
+            *slot = item;
+            if item >= 700 { Err(Error::invalid(item.to_string())) } else { Ok(()) }
+        };
+        let result = with_threads(7, || ordered(0..1000, produce, |slot| memory::push(&mut seen, *slot)));
+        assert_eq!(result.unwrap_err().to_string(), "700");
+        assert_eq!(seen, Vec::from_iter(0..700));
+    }
+
+    #[test]
+    fn a_limit_of_one_starts_no_thread() {
+        let ids = with_threads(1, || map(0..50, |_| Ok(thread::current().id()))).unwrap();
+        assert_eq!(ids, vec![thread::current().id(); 50]);
+    }
+}

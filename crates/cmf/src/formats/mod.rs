@@ -1,0 +1,89 @@
+//! A module for each format: bytes to a [`Draft`], and a mesh to bytes. Formats never use one
+//! another; what several need is in `shared` and `text`.
+
+pub(crate) mod bob;
+pub(crate) mod classic;
+pub(crate) mod header;
+pub(crate) mod ibo;
+#[cfg(feature = "obj")]
+pub(crate) mod obj;
+mod shared;
+#[cfg(feature = "text")]
+mod text;
+pub(crate) mod v1;
+
+pub(crate) use shared::context::Context;
+pub(crate) use shared::signature::is_signed;
+
+use crate::base::error::{Error, Result};
+use crate::base::input::Input;
+use crate::mesh::Draft;
+use crate::options::{Format, Layout};
+
+/// The format of an input: by its magic if it has one, else the one that its name gives.
+pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Option<Layout>)> {
+    let head = input.head(64)?;
+    let is = |magic: &[u8]| head.starts_with(magic);
+    let format = match named {
+        // Version 1's magic starts with the classic one.
+        _ if is(v1::MAGIC) => return Ok((Format::Cmf, Some(Layout::V1))),
+        _ if is(classic::MAGIC) => return Ok((Format::Cmf, Some(Layout::Classic))),
+        _ if is(classic::DRAFT_MAGIC) => {
+            return Err(Error::invalid("not a CMF file: its magic is that of an early draft; export the model again"));
+        }
+        _ if is(b"version https://git-lfs") => {
+            return Err(Error::invalid("no triangles: this is a Git LFS pointer, not the model; run `git lfs pull`"));
+        }
+        _ if head.is_empty() => return Err(Error::invalid("no triangles: the file is empty")),
+        _ if is(b"glTF") => Format::Glb,
+        _ if is(b"Kaydara FBX Binary") || is(b"; FBX") => Format::Fbx,
+        _ if is(b"ply\n") || is(b"ply\r") => Format::Ply,
+        Some(Format::Cmf) => return Err(Error::invalid("not a CMF file: it does not start with a CMF magic")),
+        Some(format) if format.is_readable() => format,
+        _ if is(b"solid") => Format::Stl,
+        _ if is(b"{") => Format::Gltf,
+        _ => {
+            let readable = Format::list(Format::is_readable);
+            return Err(Error::unsupported(format!(
+                "unknown format; give it one of the extensions {readable}, or use --from"
+            )));
+        }
+    };
+    Ok((format, None))
+}
+
+pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, context: &mut Context) -> Result<Draft> {
+    match (format, layout) {
+        (Format::Cmf, Some(Layout::Classic)) => classic::read(input, &context.limits).map(Draft::from),
+        (Format::Cmf, Some(Layout::V1)) => v1::read(input, &context.limits).map(Draft::from),
+        (Format::Bob, _) => bob::read(input, &context.limits).map(Draft::from),
+        (Format::Ibo, _) => ibo::read(input, &context.limits).map(Draft::from),
+        #[cfg(feature = "obj")]
+        (Format::Obj, _) => obj::read(input, context),
+        _ => Err(not_built(format)),
+    }
+}
+
+pub(crate) fn not_built(format: Format) -> Error {
+    Error::unsupported(format!("this build of the library leaves out {format}"))
+}
+
+/// What a format can hold besides positions, normals and one UV set.
+#[derive(Clone, Copy)]
+pub(crate) struct Holds {
+    pub(crate) parts: bool,
+    pub(crate) materials: bool,
+    pub(crate) tangents: bool,
+    pub(crate) second_uvs: bool,
+    pub(crate) colors: bool,
+}
+
+pub(crate) fn holds(format: Format, layout: Layout) -> Holds {
+    let all = |held| Holds { parts: held, materials: held, tangents: held, second_uvs: held, colors: held };
+    match (format, layout) {
+        (Format::Cmf, Layout::V2) | (Format::Glb, _) => all(true),
+        (Format::Cmf, Layout::V1) => Holds { tangents: true, colors: true, ..all(false) },
+        (Format::Obj, _) => Holds { tangents: false, second_uvs: false, ..all(true) },
+        _ => all(false),
+    }
+}

@@ -1,0 +1,222 @@
+//! Joining an OBJ's chunks, in order, into one mesh.
+
+use std::sync::Arc;
+
+use super::chunk::{Chunk, ColorRange, WHITE};
+use super::groups::Groups;
+use super::index::{self, MISSING, MOST_VALUES};
+use crate::base::error::{Error, Result};
+use crate::base::limits::Limits;
+use crate::base::{memory, parallel};
+use crate::formats::Context;
+use crate::formats::text::{Cursor, Span, Text};
+use crate::mesh::color::{linear_from_srgb, srgb_from_linear};
+use crate::mesh::{Attribute, Draft, Indices, Mesh, Polygons};
+
+#[derive(Default)]
+pub(super) struct Assembly {
+    positions: Vec<[f32; 3]>,
+    uvs: Vec<[f32; 2]>,
+    normals: Vec<[f32; 3]>,
+    colors: Vec<[f32; 4]>,
+    color_range: ColorRange,
+    paint: Vec<(usize, [u8; 3])>,
+    position_indices: Vec<u32>,
+    uv_indices: OtherIndices,
+    normal_indices: OtherIndices,
+    polygons: Polygons,
+    groups: Groups,
+    receipts: Vec<Receipt>,
+    has_loose_elements: bool,
+}
+
+/// What it takes to check a chunk's indices once all values are counted.
+struct Receipt {
+    span: Span,
+    /// Positions, UVs and normals before the chunk.
+    before: [u32; 3],
+    /// How many of each its indices need.
+    needs: [u32; 3],
+}
+
+/// The indices of UVs or normals. Many files have none, or repeat the positions': neither takes memory.
+#[derive(Default)]
+enum OtherIndices {
+    #[default]
+    None,
+    LikePositions,
+    Own(Vec<u32>),
+}
+
+impl Assembly {
+    fn counts(&self) -> [u32; 3] {
+        [self.positions.len(), self.uvs.len(), self.normals.len()].map(|count| count as u32)
+    }
+
+    pub(super) fn add(&mut self, chunk: &mut Chunk, limits: &Limits) -> Result<()> {
+        let (before, first_triangle) = (self.counts(), self.position_indices.len() / 3);
+        limits.check_triangles((first_triangle + chunk.triangles[0].len()) as u64)?;
+        if before.iter().zip(chunk.counts()).any(|(&before, more)| before as usize + more >= MOST_VALUES as usize) {
+            return Err(Error::limit(format!("an OBJ may have at most {MOST_VALUES} vertices")));
+        }
+
+        let needs = [0, 1, 2].map(|kind| resolve(chunk.triangles[kind].as_flattened_mut(), before[kind]));
+        memory::push(&mut self.receipts, Receipt { span: chunk.span.clone(), before, needs })?;
+        let [positions, uvs, normals] = chunk.triangles.each_ref().map(|list| list.as_flattened());
+        self.uv_indices.add(uvs, &self.position_indices, positions)?;
+        self.normal_indices.add(normals, &self.position_indices, positions)?;
+        memory::extend(&mut self.position_indices, positions)?;
+        self.polygons.append(&chunk.polygons, first_triangle)?;
+        for (triangle, statement) in chunk.statements.drain(..) {
+            self.groups.apply(first_triangle + triangle, statement)?;
+        }
+
+        if !chunk.colors.is_empty() {
+            memory::pad(&mut self.colors, self.positions.len(), WHITE)?;
+            memory::extend(&mut self.colors, &chunk.colors)?;
+        }
+        chunk.paint.iter_mut().for_each(|(after, _)| *after += self.positions.len());
+        memory::extend(&mut self.paint, &chunk.paint)?;
+        memory::extend(&mut self.positions, &chunk.positions)?;
+        memory::extend(&mut self.uvs, &chunk.uvs)?;
+        memory::extend(&mut self.normals, &chunk.normals)?;
+        self.color_range.above_one |= chunk.color_range.above_one;
+        self.color_range.not_bytes |= chunk.color_range.not_bytes;
+        self.has_loose_elements |= chunk.has_loose_elements;
+        Ok(())
+    }
+
+    /// Finds the first index that is out of range, by parsing its chunk again a line at a time.
+    pub(super) fn check_indices(&self, text: &Text) -> Result<()> {
+        let counts = self.counts();
+        // An index into UVs or normals that the file has none of counts as missing.
+        let kinds = || (0..3).filter(|&kind| kind == 0 || counts[kind] > 0);
+        let is_bad = |receipt: &&Receipt| kinds().any(|kind| receipt.needs[kind] > counts[kind]);
+        let Some(receipt) = self.receipts.iter().find(is_bad) else { return Ok(()) };
+
+        let (mut chunk, mut scratch) = (Chunk::default(), Vec::new());
+        let (base, lines) = text.lines(&receipt.span, &mut scratch)?;
+        let mut cursor = Cursor::new(base, lines);
+        while !cursor.is_done() {
+            let line = cursor;
+            chunk.triangles.iter_mut().for_each(Vec::clear);
+            chunk.line(&mut cursor)?;
+            for kind in kinds() {
+                let (before, so_far) = (receipt.before[kind], chunk.counts()[kind]);
+                let mut codes = chunk.triangles[kind].as_flattened().iter();
+                if let Some(&code) =
+                    codes.find(|&&code| code != MISSING && index::resolve(code, before) >= counts[kind])
+                {
+                    let (one, many) = [("vertex", "vertices"), ("UV", "UVs"), ("normal", "normals")][kind];
+                    let (total, earlier) = (counts[kind], before as usize + so_far);
+                    return Err(line.error(match index::written(code, so_far) {
+                        0 => format!("{one} index 0 is not valid: OBJ indices start at 1"),
+                        index @ ..0 => format!("{one} index {index} is out of range: {earlier} {many} come before it"),
+                        index => format!("{one} index {index} is out of range: there are {total} {many}"),
+                    }));
+                }
+            }
+        }
+        Err(Error::invalid("the file changed while it was being read"))
+    }
+
+    pub(super) fn finish(mut self, context: &mut Context) -> Result<Draft> {
+        if self.position_indices.is_empty() {
+            return Err(Error::invalid(match self.positions.len() {
+                0 => "no triangles: the file has neither vertices nor faces; is it an OBJ?".to_owned(),
+                count => format!("no triangles: the file has {count} vertices and no faces, like a point cloud"),
+            }));
+        }
+        if self.has_loose_elements {
+            context.leave_out("lines and points");
+        }
+        self.finish_colors()?;
+        let indices = Arc::new(self.position_indices);
+        let mut mesh = Mesh::new(Attribute::from_valid(self.positions, Some(indices.clone())))?;
+        if let Some(uvs) = self.uv_indices.attribute(self.uvs, [0.0; 2], &indices)? {
+            mesh = mesh.with_uvs(uvs)?;
+        }
+        if let Some(normals) = self.normal_indices.attribute(self.normals, [f32::NAN; 3], &indices)? {
+            mesh = mesh.with_normals(normals)?;
+        }
+        if !self.colors.is_empty() {
+            mesh = mesh.with_colors(Attribute::from_valid(self.colors, Some(indices)))?;
+        }
+        let (parts, materials, shading) = self.groups.finish(mesh.triangle_count(), context)?;
+        Ok(Draft { mesh: mesh.with_parts(parts, materials)?, polygons: self.polygons, shading })
+    }
+
+    fn finish_colors(&mut self) -> Result<()> {
+        if self.colors.is_empty() && self.paint.is_empty() {
+            return Ok(());
+        }
+        let of_byte: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0));
+        if self.color_range.above_one && !self.color_range.not_bytes {
+            // Only now is it known that the colours ran to 255.
+            let rescaled = |linear: f32| of_byte[(srgb_from_linear(linear) + 0.5) as u8 as usize];
+            parallel::update(&mut self.colors, |_, color| {
+                let [r, g, b, alpha] = *color;
+                *color = [rescaled(r), rescaled(g), rescaled(b), if alpha > 1.0 { alpha / 255.0 } else { alpha }];
+            });
+        }
+        memory::pad(&mut self.colors, self.positions.len(), WHITE)?;
+        // A block of ZBrush's colours belongs to the vertices just before it.
+        for block in self.paint.chunk_by(|a, b| a.0 == b.0) {
+            let first = block[0].0.saturating_sub(block.len());
+            for (color, (_, rgb)) in self.colors[first..].iter_mut().zip(block) {
+                color[..3].copy_from_slice(&rgb.map(|byte| of_byte[byte as usize]));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Resolves negative indices, and returns how many values the indices need.
+fn resolve(codes: &mut [u32], before: u32) -> u32 {
+    // Adding one turns a missing index into a need for none.
+    let needs = |codes: &[u32]| codes.iter().fold(0, |needs: u32, code| needs.max(code.wrapping_add(1)));
+    let at_first = needs(codes);
+    if at_first <= MOST_VALUES {
+        return at_first;
+    }
+    codes.iter_mut().for_each(|code| *code = index::resolve(*code, before));
+    needs(codes)
+}
+
+impl OtherIndices {
+    /// Adds a chunk's indices. The positions' indices are `earlier` before it, and `positions` in it.
+    fn add(&mut self, indices: &[u32], earlier: &[u32], positions: &[u32]) -> Result<()> {
+        match self {
+            Self::None if indices.is_empty() => return Ok(()),
+            Self::None if earlier.is_empty() && indices == positions => *self = Self::LikePositions,
+            Self::None => *self = Self::Own(Vec::new()),
+            Self::LikePositions if indices != positions => *self = Self::Own(memory::copied(earlier)?),
+            _ => {}
+        }
+        if let Self::Own(list) = self {
+            memory::pad(list, earlier.len(), MISSING)?;
+            memory::extend(list, indices)?;
+        }
+        Ok(())
+    }
+
+    /// The attribute, with `filler` at corners that have no index.
+    fn attribute<T: Copy>(self, mut values: Vec<T>, filler: T, positions: &Indices) -> Result<Option<Attribute<T>>> {
+        let indices = match self {
+            _ if values.is_empty() => return Ok(None),
+            Self::None => return Ok(None),
+            Self::LikePositions => positions.clone(),
+            Self::Own(mut list) => {
+                memory::pad(&mut list, positions.len(), MISSING)?;
+                let has_gaps = |block: &[u32]| block.contains(&MISSING);
+                if parallel::reduce(list.chunks(4 * parallel::BLOCK), false, has_gaps, |a, b| a | b) {
+                    let last = values.len() as u32;
+                    parallel::update(&mut list, |_, index| *index = last.min(*index));
+                    memory::push(&mut values, filler)?;
+                }
+                list.into()
+            }
+        };
+        Ok(Some(Attribute::from_valid(values, Some(indices))))
+    }
+}

@@ -1,0 +1,254 @@
+//! Parsing some lines of an OBJ with no knowledge of the rest.
+
+use glam::DVec3;
+
+use super::index::{self, MISSING};
+use crate::base::error::Result;
+use crate::base::memory;
+use crate::formats::text::{Cursor, Span, Text};
+use crate::mesh::Polygons;
+use crate::mesh::color::linear_from_srgb;
+
+pub(super) const WHITE: [f32; 4] = [1.0; 4];
+
+/// A statement that changes the state of those after it.
+pub(super) enum Statement {
+    Object(Vec<u8>),
+    Group(Vec<u8>),
+    Material(Vec<u8>),
+    Library(Vec<u8>),
+    Smoothing(u32),
+}
+
+#[derive(Default)]
+pub(super) struct Chunk {
+    pub(super) span: Span,
+    pub(super) origin: DVec3,
+    pub(super) positions: Vec<[f32; 3]>,
+    /// Those that are not numbers are NaN, as in `normals`.
+    pub(super) uvs: Vec<[f32; 2]>,
+    pub(super) normals: Vec<[f32; 3]>,
+    /// Up to the last position that has one.
+    pub(super) colors: Vec<[f32; 4]>,
+    pub(super) color_range: ColorRange,
+    /// ZBrush's colours, each with the number of positions before it.
+    pub(super) paint: Vec<(usize, [u8; 3])>,
+    /// The codes of `index` for positions, UVs and normals, up to the last triangle that has any.
+    pub(super) triangles: [Vec<[u32; 3]>; 3],
+    pub(super) polygons: Polygons,
+    /// Each with the number of triangles before it.
+    pub(super) statements: Vec<(usize, Statement)>,
+    /// Whether there are lines, points, or faces of under three corners.
+    pub(super) has_loose_elements: bool,
+}
+
+/// What tells colours of 0 to 255 from those of 0 to 1.
+#[derive(Default, Clone, Copy)]
+pub(super) struct ColorRange {
+    pub(super) above_one: bool,
+    pub(super) not_bytes: bool,
+}
+
+impl Chunk {
+    pub(super) fn parse(&mut self, text: &Text, span: Span, origin: DVec3, scratch: &mut Vec<u8>) -> Result<()> {
+        let (base, lines) = text.lines(&span, scratch)?;
+        self.clear();
+        (self.span, self.origin) = (span, origin);
+        let mut cursor = Cursor::new(base, lines);
+        while !cursor.is_done() {
+            self.line(&mut cursor)?;
+        }
+        Ok(())
+    }
+
+    fn clear(&mut self) {
+        self.positions.clear();
+        self.uvs.clear();
+        self.normals.clear();
+        self.colors.clear();
+        self.paint.clear();
+        self.triangles.iter_mut().for_each(Vec::clear);
+        self.polygons.clear();
+        self.statements.clear();
+    }
+
+    /// How many positions, UVs and normals there are so far.
+    pub(super) fn counts(&self) -> [usize; 3] {
+        [self.positions.len(), self.uvs.len(), self.normals.len()]
+    }
+
+    #[inline(always)]
+    pub(super) fn line(&mut self, cursor: &mut Cursor) -> Result<()> {
+        // The usual spellings need no search for the end of the keyword.
+        let keyword = match cursor.peek_eight().to_le_bytes() {
+            [letter @ (b'v' | b'f'), b' ', ..] => {
+                cursor.advance(1);
+                [letter, 0]
+            }
+            [b'v', letter @ (b't' | b'n'), b' ', ..] => {
+                cursor.advance(2);
+                [b'v', letter]
+            }
+            _ => {
+                let keyword;
+                (*cursor, keyword) = self.other_line(*cursor)?;
+                keyword
+            }
+        };
+        match keyword {
+            [b'f', 0] => self.face(cursor)?,
+            [b'v', 0] => self.position(cursor)?,
+            [b'v', b't'] => {
+                let u = number_or_nan(cursor);
+                let v = if cursor.has_more() { cursor.f32().unwrap_or(f32::NAN) } else { 0.0 };
+                memory::push(&mut self.uvs, [u, v])?;
+            }
+            [b'v', b'n'] => {
+                let normal = [number_or_nan(cursor), number_or_nan(cursor), number_or_nan(cursor)];
+                memory::push(&mut self.normals, normal)?;
+            }
+            _ => {}
+        }
+        cursor.next_line();
+        Ok(())
+    }
+
+    /// Reads a line that is not geometry. Of one that is, reads only the keyword and returns it.
+    #[inline(never)]
+    fn other_line<'a>(&mut self, mut cursor: Cursor<'a>) -> Result<(Cursor<'a>, [u8; 2])> {
+        // Files that were joined have byte order marks in the middle.
+        if cursor.rest().starts_with("\u{feff}".as_bytes()) {
+            cursor.advance(3);
+        }
+        let word = cursor.word();
+        let mut keyword = [0; 7];
+        keyword.iter_mut().zip(word).for_each(|(slot, letter)| *slot = letter.to_ascii_lowercase());
+        let statement = match &keyword[..word.len().min(7)] {
+            b"v" | b"vt" | b"vn" | b"f" => return Ok((cursor, [keyword[0], keyword[1]])),
+            b"fo" => return Ok((cursor, [b'f', 0])),
+            b"o" => Some(Statement::Object(cursor.name())),
+            b"g" => Some(Statement::Group(cursor.name())),
+            b"usemtl" => Some(Statement::Material(cursor.name())),
+            b"mtllib" => Some(Statement::Library(cursor.name())),
+            b"s" => Some(Statement::Smoothing(smoothing_group(&mut cursor))),
+            b"l" | b"p" => {
+                self.has_loose_elements = true;
+                None
+            }
+            b"" if cursor.rest().get(..5).is_some_and(|tag| tag.eq_ignore_ascii_case(b"#MRGB")) => {
+                cursor.advance(5);
+                self.zbrush_paint(cursor.word())?;
+                None
+            }
+            _ => None,
+        };
+        if let Some(statement) = statement {
+            memory::push(&mut self.statements, (self.triangles[0].len(), statement))?;
+        }
+        Ok((cursor, [0; 2]))
+    }
+
+    #[inline(always)]
+    fn position(&mut self, cursor: &mut Cursor) -> Result<()> {
+        let mut position = [0.0; 3];
+        for (coordinate, origin) in position.iter_mut().zip(self.origin.to_array()) {
+            cursor.has_more();
+            let start = *cursor;
+            *coordinate =
+                cursor.coordinate(origin).ok_or_else(|| start.expected("a finite number in a vertex position"))?;
+        }
+        if cursor.has_more() {
+            *cursor = self.color(*cursor)?;
+        }
+        memory::push(&mut self.positions, position)
+    }
+
+    /// What follows a position: a weight, which is ignored, or a colour.
+    #[inline(never)]
+    fn color<'a>(&mut self, mut cursor: Cursor<'a>) -> Result<Cursor<'a>> {
+        let mut values = [1.0; 4];
+        let mut count = 0;
+        while count < 4 && cursor.has_more() {
+            values[count] = cursor.f64().unwrap_or(1.0);
+            count += 1;
+        }
+        if count >= 3 {
+            let [r, g, b, alpha] = values;
+            self.color_range.above_one |= r.max(g).max(b) > 1.0;
+            self.color_range.not_bytes |= [r, g, b].iter().any(|&value| f64::from(value as u8) != value);
+            memory::pad(&mut self.colors, self.positions.len(), WHITE)?;
+            memory::push(
+                &mut self.colors,
+                [linear_from_srgb(r), linear_from_srgb(g), linear_from_srgb(b), alpha as f32],
+            )?;
+        }
+        Ok(cursor)
+    }
+
+    /// Eight hexadecimal digits a vertex: mask, red, green, blue.
+    fn zbrush_paint(&mut self, digits: &[u8]) -> Result<()> {
+        let colors =
+            digits.chunks_exact(8).map_while(|color| u32::from_str_radix(str::from_utf8(color).ok()?, 16).ok());
+        for [_mask, rgb @ ..] in colors.map(u32::to_be_bytes) {
+            memory::push(&mut self.paint, (self.positions.len(), rgb))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn face(&mut self, cursor: &mut Cursor) -> Result<()> {
+        let start = self.triangles[0].len();
+        let (mut first, mut previous) = ([MISSING; 3], [MISSING; 3]);
+        let mut corners = 0;
+        while cursor.has_more() {
+            let word = *cursor;
+            let corner = self.corner(cursor).ok_or_else(|| word.expected("a corner such as 1, 1/2, 1//3 or 1/2/3"))?;
+            if corners == 0 {
+                first = corner;
+            } else if corners >= 2 {
+                self.triangle(first, previous, corner)?;
+            }
+            previous = corner;
+            corners += 1;
+        }
+        self.has_loose_elements |= corners < 3;
+        self.polygons.add(start, corners)
+    }
+
+    #[inline(always)]
+    fn corner(&self, cursor: &mut Cursor) -> Option<[u32; 3]> {
+        let mut corner = [index::encode(cursor.integer()?, self.positions.len())?, MISSING, MISSING];
+        if cursor.eat(b'/') {
+            if cursor.peek() != b'/' && !cursor.at_word_end() {
+                corner[1] = index::encode(cursor.integer()?, self.uvs.len())?;
+            }
+            if cursor.eat(b'/') && !cursor.at_word_end() {
+                corner[2] = index::encode(cursor.integer()?, self.normals.len())?;
+            }
+        }
+        cursor.at_word_end().then_some(corner)
+    }
+
+    #[inline(always)]
+    fn triangle(&mut self, a: [u32; 3], b: [u32; 3], c: [u32; 3]) -> Result<()> {
+        let before = self.triangles[0].len();
+        for (kind, list) in self.triangles.iter_mut().enumerate() {
+            if kind == 0 || a[kind] & b[kind] & c[kind] != MISSING {
+                memory::pad(list, before, [MISSING; 3])?;
+                memory::push(list, [a[kind], b[kind], c[kind]])?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn number_or_nan(cursor: &mut Cursor) -> f32 {
+    cursor.has_more();
+    cursor.f32().unwrap_or(f32::NAN)
+}
+
+fn smoothing_group(cursor: &mut Cursor) -> u32 {
+    let word = cursor.word();
+    Cursor::new(0, word).integer().map_or(word.eq_ignore_ascii_case(b"on").into(), |group| group as u32)
+}

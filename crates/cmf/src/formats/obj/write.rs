@@ -1,0 +1,162 @@
+//! Writing OBJ and MTL. Every float reads back exactly.
+
+use std::fmt::Write as _;
+use std::io::{BufWriter, Write as _};
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use crate::base::error::Result;
+use crate::base::output::Sink;
+use crate::base::text::printable;
+use crate::base::{memory, parallel};
+use crate::formats::shared::blocks::{Out, push_float, write_lines};
+use crate::formats::shared::signature::SIGNATURE;
+use crate::formats::text::starts_comment;
+use crate::mesh::color::{linear_from_srgb, srgb_from_linear};
+use crate::mesh::{Attribute, Material, Mesh, Value};
+
+/// Writes the mesh, whose colours must share the positions' indices, and its materials if
+/// `library` gives a path and a sink for them.
+pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut Sink)>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, sink);
+    writeln!(out, "# {SIGNATURE}")?;
+    let names = unique_names(&mesh.materials);
+    if let Some((path, sink)) = library {
+        sink.put(library_text(&mesh.materials, &names).as_bytes())?;
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        out.write_all(&[b"mtllib ", &harmless(name)[..], b"\n"].concat())?;
+    }
+    write_lines(&mut out, 0..mesh.positions.values().len(), |index, text| {
+        push_values(text, "v", &mesh.positions.values()[index]);
+        if let Some(colors) = mesh.colors() {
+            push_color(text, colors.values()[index]);
+        }
+        text.push(b'\n');
+    })?;
+    write_values(&mut out, "vt", mesh.uvs())?;
+    write_values(&mut out, "vn", mesh.normals())?;
+    write_faces(&mut out, mesh, &names)?;
+    Ok(out.flush()?)
+}
+
+fn write_values<T: Value>(out: &mut Out, keyword: &str, attribute: Option<&Attribute<T>>) -> Result<()> {
+    let values = attribute.map_or(&[][..], Attribute::values);
+    write_lines(out, 0..values.len(), |index, text| {
+        push_values(text, keyword, values[index].as_ref());
+        text.push(b'\n');
+    })
+}
+
+fn push_values(text: &mut Vec<u8>, keyword: &str, values: &[f32]) {
+    text.extend_from_slice(keyword.as_bytes());
+    for &value in values {
+        text.push(b' ');
+        push_float(text, value);
+    }
+}
+
+fn push_color(text: &mut Vec<u8>, [rgb @ .., alpha]: [f32; 4]) {
+    for linear in rgb {
+        let exact = srgb_from_linear(linear);
+        let short = libm::round(exact * 1e6) / 1e6;
+        text.push(b' ');
+        push_float(text, if linear_from_srgb(short).to_bits() == linear.to_bits() { short } else { exact });
+    }
+    if alpha != 1.0 {
+        text.push(b' ');
+        push_float(text, f64::from(alpha));
+    }
+}
+
+fn write_faces(out: &mut Out, mesh: &Mesh, materials: &[String]) -> Result<()> {
+    // The lines that start each run of triangles, which keep their order.
+    let mut runs = Vec::new();
+    for (number, part) in mesh.parts.iter().enumerate() {
+        part.ranges.iter().try_for_each(|range| memory::push(&mut runs, (range.start, number)))?;
+    }
+    runs.sort_unstable();
+    let push_opening = |run: usize, text: &mut Vec<u8>| -> Result<()> {
+        let part = &mesh.parts[runs[run].1];
+        let previous = run.checked_sub(1).map(|run| &mesh.parts[runs[run].1]);
+        if part.name != previous.map_or("", |previous| &previous.name) {
+            memory::extend(text, format!("o {}\n", as_name(&part.name)).as_bytes())?;
+        }
+        if part.material.is_some() || previous.is_some_and(|previous| previous.material.is_some()) {
+            memory::extend(text, format!("usemtl {}\n", part.material.map_or("(null)", |m| &materials[m])).as_bytes())?;
+        }
+        Ok(())
+    };
+    let produce = |text: &mut Vec<u8>, triangles: std::ops::Range<usize>| {
+        text.clear();
+        let mut run = runs.partition_point(|&(start, _)| start < triangles.start);
+        for triangle in triangles {
+            if runs.get(run).is_some_and(|&(start, _)| start == triangle) {
+                push_opening(run, text)?;
+                run += 1;
+            }
+            memory::reserve(text, 128)?;
+            push_face(text, mesh, triangle);
+        }
+        Ok(())
+    };
+    parallel::ordered(parallel::ranges(mesh.triangle_count(), 8192), produce, |text| Ok(out.write_all(text)?))
+}
+
+fn push_face(text: &mut Vec<u8>, mesh: &Mesh, triangle: usize) {
+    let mut digits = itoa::Buffer::new();
+    text.push(b'f');
+    for corner in 3 * triangle..3 * triangle + 3 {
+        let mut push = |before: &[u8], index: usize| {
+            text.extend_from_slice(before);
+            text.extend_from_slice(digits.format(index as u32 + 1).as_bytes());
+        };
+        push(b" ", mesh.positions.index(corner));
+        if let Some(uvs) = mesh.uvs() {
+            push(b"/", uvs.index(corner));
+        }
+        if let Some(normals) = mesh.normals() {
+            push(if mesh.uvs.is_some() { b"/" } else { b"//" }, normals.index(corner));
+        }
+    }
+    text.push(b'\n');
+}
+
+fn library_text(materials: &[Material], names: &[String]) -> String {
+    const MAPS: [&str; 6] = ["map_Kd", "norm", "map_Pm", "map_Pr", "map_ao", "map_Ke"];
+    let mut text = format!("# {SIGNATURE}\n");
+    for (Material { base_color: [r, g, b, alpha], metallic, roughness, textures, .. }, name) in
+        materials.iter().zip(names)
+    {
+        let _ = writeln!(text, "\nnewmtl {name}\nKd {r} {g} {b}\nd {alpha}\nPm {metallic}\nPr {roughness}");
+        for (keyword, path) in MAPS.iter().zip(textures.paths()).filter(|(_, path)| !path.is_empty()) {
+            // A path that starts with a dash would be an option.
+            let _ = writeln!(text, "{keyword} {}{}", if path.starts_with('-') { "./" } else { "" }, as_name(path));
+        }
+    }
+    text
+}
+
+/// Faces find their material by name, so no two may share one, and none may be empty.
+fn unique_names(materials: &[Material]) -> Vec<String> {
+    let mut taken = HashSet::from_iter([String::new(), "(null)".to_owned()]);
+    let unique = |(number, material): (usize, &Material)| {
+        let mut name = as_name(&material.name);
+        while !taken.insert(name.clone()) {
+            let _ = write!(name, "_{number}");
+        }
+        name
+    };
+    materials.iter().enumerate().map(unique).collect()
+}
+
+fn as_name(name: &str) -> String {
+    String::from_utf8_lossy(&harmless(printable(name.trim()).as_bytes())).into_owned()
+}
+
+/// `name` with `_` for whatever would end its line, continue it or start a comment.
+fn harmless(name: &[u8]) -> Vec<u8> {
+    let line = [b" ", name].concat();
+    let is_harmful = |at: usize| line[at] < b' ' || starts_comment(&line, at) || line[at..] == *b"\\";
+    (1..line.len()).map(|at| if is_harmful(at) { b'_' } else { line[at] }).collect()
+}

@@ -1,0 +1,34 @@
+//! What a reader is given besides its bytes, and where it leaves its remarks.
+
+use glam::DVec3;
+
+use crate::base::limits::Limits;
+use crate::base::side_files::SideFiles;
+use crate::base::text::printable;
+
+#[derive(Default)]
+pub(crate) struct Context<'a> {
+    pub(crate) limits: Limits,
+    /// To be subtracted from each position before it is rounded to 32 bits. Nearly always zero.
+    pub(crate) origin: DVec3,
+    pub(crate) side_files: SideFiles<'a>,
+    pub(crate) left_out: Vec<&'static str>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Context<'_> {
+    /// Tells the user something. A file cannot flood them.
+    pub(crate) fn note(&mut self, note: &str) {
+        let note = printable(note).into_owned();
+        if self.notes.len() < 20 && !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Records that the file has something that a mesh does not hold.
+    pub(crate) fn leave_out(&mut self, what: &'static str) {
+        if !self.left_out.contains(&what) {
+            self.left_out.push(what);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! What follows the header of classic and version 1 CMF: bytes that are stored, or in one zstd frame.
+
+use std::io::{self, BufReader, Read};
+
+use bytemuck::Pod;
+use zstd::stream::{read::Decoder, write::Encoder};
+
+use super::blocks::Out;
+use crate::base::error::{Error, Place, Result};
+use crate::base::input::{Input, Reader};
+use crate::base::limits::Limits;
+use crate::base::output::Sink;
+use crate::base::{memory, parallel};
+
+/// A zstd block of 4 bytes can stand for 128 KiB, and none for more.
+const MOST_GROWTH: u64 = 1 << 15;
+
+/// The payload, read from front to back.
+pub(crate) struct Payload<'a> {
+    bytes: Bytes<'a>,
+    len: u64,
+    done: u64,
+}
+
+enum Bytes<'a> {
+    Stored { input: &'a Input<'a>, start: u64 },
+    Zstd(Decoder<'static, BufReader<Reader<'a>>>),
+}
+
+impl<'a> Payload<'a> {
+    pub(crate) fn stored(input: &'a Input, start: u64) -> Self {
+        Self { bytes: Bytes::Stored { input, start }, len: input.len().saturating_sub(start), done: 0 }
+    }
+
+    /// Whether a zstd frame begins at `start`.
+    pub(crate) fn is_zstd(input: &Input, start: u64) -> Result<bool> {
+        Ok(input.piece(start..start + 4, &mut Vec::new())? == zstd::zstd_safe::MAGICNUMBER.to_le_bytes())
+    }
+
+    pub(crate) fn zstd(input: &'a Input, start: u64, limits: &Limits) -> Result<Self> {
+        let damaged = |why: &str| Error::invalid(why).at(Place::Byte(start));
+        let len = zstd::zstd_safe::get_frame_content_size(input.piece(start..start + 18, &mut Vec::new())?)
+            .map_err(|_| damaged("the header says compressed, but no zstd frame follows"))?
+            .ok_or_else(|| damaged("the zstd frame does not state its size"))?;
+        limits.check_decompressed(len)?;
+        if len / MOST_GROWTH > input.len() {
+            return Err(damaged(&format!("the zstd frame claims {len} bytes, more than so short a frame can hold")));
+        }
+        let decoder = Decoder::new(input.reader(start))?.single_frame();
+        Ok(Self { bytes: Bytes::Zstd(decoder), len, done: 0 })
+    }
+
+    /// The bytes not yet read.
+    pub(crate) fn left(&self) -> u64 {
+        self.len - self.done
+    }
+
+    pub(crate) fn fill(&mut self, target: &mut [u8]) -> Result<()> {
+        self.ensure(target.len() as u64)?;
+        match &mut self.bytes {
+            Bytes::Stored { input, start } => input.read_at(*start + self.done, target)?,
+            Bytes::Zstd(decoder) => decoder.read_exact(target).map_err(damaged_frame)?,
+        }
+        self.done += target.len() as u64;
+        Ok(())
+    }
+
+    /// The next `count` values.
+    pub(crate) fn take<T: Pod>(&mut self, count: usize) -> Result<Vec<T>> {
+        self.ensure(count as u64 * size_of::<T>() as u64)?;
+        let mut values = memory::zeroed(count)?;
+        self.fill(bytemuck::cast_slice_mut(&mut values))?;
+        Ok(values)
+    }
+
+    fn ensure(&self, bytes: u64) -> Result<()> {
+        if bytes > self.left() {
+            return Err(Error::invalid(format!(
+                "the file is cut short: {bytes} more bytes are needed, and {} are left",
+                self.left()
+            )));
+        }
+        Ok(())
+    }
+
+    /// Checks that the payload, and a frame with its checksum, end here.
+    pub(crate) fn finish(mut self) -> Result<()> {
+        let outgrows = match &mut self.bytes {
+            Bytes::Zstd(decoder) => decoder.read(&mut [0]).map_err(damaged_frame)? > 0,
+            Bytes::Stored { .. } => false,
+        };
+        if outgrows || self.left() > 0 {
+            return Err(Error::invalid("the size does not match the header: there is data after the last array"));
+        }
+        Ok(())
+    }
+}
+
+fn damaged_frame(error: io::Error) -> Error {
+    error
+        .downcast()
+        .unwrap_or_else(|error| Error::invalid(format!("the compressed data is damaged or cut short: {error}")))
+}
+
+/// Writes the `len` bytes that `write` makes: stored, or at a level as one frame that states its size.
+pub(crate) fn write(
+    sink: &mut Sink,
+    len: u64,
+    level: Option<u8>,
+    write: impl FnOnce(&mut Out) -> Result<()>,
+) -> Result<()> {
+    let Some(level) = level else {
+        sink.expect(len);
+        return write(sink);
+    };
+    let mut encoder = Encoder::new(sink, level.into())?;
+    encoder.set_pledged_src_size(Some(len))?;
+    encoder.include_checksum(true)?;
+    // Any number of workers but zero gives the same bytes. Small frames are not worth one.
+    if len > 1 << 20 {
+        encoder.multithread(parallel::threads() as u32)?;
+    }
+    write(&mut encoder)?;
+    encoder.finish()?;
+    Ok(())
+}

@@ -1,0 +1,9 @@
+//! What the text formats share: cutting a file into chunks of whole lines for the threads, and
+//! reading words and numbers from them.
+
+mod cursor;
+mod lines;
+mod number;
+
+pub(super) use cursor::{Cursor, starts_comment};
+pub(super) use lines::{CHUNK_BYTES, Span, Text};

@@ -1,0 +1,96 @@
+//! A model as a GPU takes it: one interleaved vertex buffer, one index buffer, and what describes
+//! them. This is what CMF version 2 holds.
+
+mod layout;
+
+pub use layout::{Grid, Semantic, VertexAttribute, VertexFormat, VertexLayout};
+
+use std::ops::Range;
+
+use crate::mesh::{Bounds, Material};
+
+/// Everything about a model but its two buffers.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Description {
+    /// How a vertex is laid out.
+    pub layout: VertexLayout,
+    /// The number of vertices.
+    pub vertex_count: u32,
+    /// The parts. There is at least one.
+    pub parts: Vec<GpuPart>,
+    /// The materials that the parts count into.
+    pub materials: Vec<Material>,
+    /// The levels of detail, from the full model to the coarsest. There is at least one. Their
+    /// ranges follow one another through the index buffer, with no gaps.
+    pub levels: Vec<Level>,
+    /// The box around the whole model.
+    pub bounds: Bounds,
+}
+
+/// One object with one material. Its indices are in each [`Level`].
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct GpuPart {
+    /// The object's name, which may be empty.
+    pub name: String,
+    /// An index into the materials.
+    pub material: Option<usize>,
+    /// The box around its triangles.
+    pub bounds: Bounds,
+}
+
+/// A level of detail.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Level {
+    /// How far it may stray from the full model, in model units.
+    pub error: f32,
+    /// For each part, its range of the index buffer, counted in indices. A range may be empty.
+    pub ranges: Vec<Range<u32>>,
+}
+
+impl Level {
+    /// The range of the index buffer that draws all parts.
+    pub fn indices(&self) -> Range<u32> {
+        self.ranges.first().map_or(0, |first| first.start)..self.ranges.last().map_or(0, |last| last.end)
+    }
+}
+
+impl Description {
+    /// The triangles of the full model.
+    pub fn triangle_count(&self) -> usize {
+        self.levels.first().map_or(0, |level| level.indices().len() / 3)
+    }
+
+    /// The indices of all levels together.
+    pub fn index_count(&self) -> usize {
+        self.levels.last().map_or(0, |level| level.indices().end as usize)
+    }
+
+    /// The bytes in an index: 2 if that is enough, else 4. The 16-bit index 65,535 is never used,
+    /// because some APIs take it for a restart.
+    pub fn index_size(&self) -> usize {
+        if self.vertex_count <= u16::MAX.into() { 2 } else { 4 }
+    }
+
+    /// The size of the vertex buffer in bytes.
+    pub fn vertex_bytes(&self) -> u64 {
+        u64::from(self.vertex_count) * self.layout.stride as u64
+    }
+
+    /// The size of the index buffer in bytes.
+    pub fn index_bytes(&self) -> u64 {
+        self.index_count() as u64 * self.index_size() as u64
+    }
+}
+
+/// A description with its buffers, on the way to a file or from one.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct GpuMesh {
+    pub(crate) description: Description,
+    /// The vertex buffer as words, since every attribute is a whole number of them.
+    pub(crate) vertices: Vec<u32>,
+    /// Always 32 bits here. They are narrowed when written.
+    pub(crate) indices: Vec<u32>,
+}

@@ -1,0 +1,46 @@
+//! Gets 3D models into game engines.
+//!
+//! [`load`] reads a model in any [`Format`] into a [`Mesh`], [`save`] writes one, and [`convert`]
+//! does both. Their options' defaults are what most programs want.
+//!
+//! ```
+//! use cmf::{Format, LoadOptions, SaveOptions};
+//!
+//! let square = b"v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n";
+//! let from_obj = LoadOptions { format: Some(Format::Obj), ..Default::default() };
+//! let mesh = cmf::load_bytes(square, &from_obj)?.mesh;
+//! assert_eq!(mesh.triangle_count(), 2);
+//! assert_eq!(mesh.normals().unwrap().at(0), [0.0, 0.0, 1.0]);
+//!
+//! let mut file = Vec::new();
+//! cmf::save_to(&mesh, &mut file, &SaveOptions::default())?;
+//! assert!(file.starts_with(b"COLUMBUS MODEL FORMAT"));
+//! # Ok::<(), cmf::Error>(())
+//! ```
+//!
+//! The exchange formats are the cargo features `obj`, `fbx`, `gltf`, `ply` and `stl`, all on by
+//! default.
+
+#![warn(missing_docs)]
+
+#[cfg(target_endian = "big")]
+compile_error!("the formats are little-endian, and arrays go to and from files as they are");
+
+mod base;
+mod formats;
+mod gpu;
+mod mesh;
+mod options;
+mod pipeline;
+mod process;
+
+pub use base::error::{Error, ErrorKind, Place, Result};
+pub use base::limits::Limits;
+pub use base::output::abandon_saves;
+pub use base::side_files::Resolver;
+pub use base::text::printable;
+pub use gpu::{Description, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout};
+pub use mesh::{Attribute, Bounds, Material, Mesh, Part, Textures};
+pub use options::{Attributes, Axis, Edits, Format, Layout, LoadOptions, Normals, Quantization, SaveOptions};
+pub use pipeline::{Checked, Converted, Loaded, Saved, Source, SourceInfo, Target};
+pub use pipeline::{check, convert, edit, load, load_bytes, save, save_to};

@@ -1,0 +1,150 @@
+//! Parts and their materials.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+
+/// The triangles of one object that have one material: a draw call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Part {
+    /// The object's name. It may be empty, and need not be unique.
+    pub name: String,
+    /// An index into the mesh's materials.
+    pub material: Option<usize>,
+    /// Its triangles. A mesh keeps the order of its file, which may return to a part many times.
+    pub ranges: Vec<Range<usize>>,
+}
+
+impl Part {
+    /// A part whose triangles lie together.
+    pub fn new(name: impl Into<String>, material: Option<usize>, triangles: Range<usize>) -> Self {
+        Self { name: name.into(), material, ranges: vec![triangles] }
+    }
+
+    /// The number of each of its triangles.
+    pub fn triangles(&self) -> impl Iterator<Item = usize> + Clone {
+        self.ranges.iter().cloned().flatten()
+    }
+
+    /// How many triangles it has.
+    pub fn triangle_count(&self) -> usize {
+        self.ranges.iter().map(Range::len).sum()
+    }
+}
+
+/// A basic metallic-roughness material.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Material {
+    /// Its name, which may be empty.
+    pub name: String,
+    /// Linear red, green and blue, and alpha. Default white.
+    pub base_color: [f32; 4],
+    /// From 0 to 1. Default 0.
+    pub metallic: f32,
+    /// From 0 to 1. Default 1.
+    pub roughness: f32,
+    /// The images that it uses.
+    pub textures: Textures,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self { name: String::new(), base_color: [1.0; 4], metallic: 0.0, roughness: 1.0, textures: Textures::default() }
+    }
+}
+
+/// Paths of a material's images, relative to the source model and with `/` between folders. An
+/// empty path means no image. The library never opens them.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Textures {
+    /// The base colour.
+    pub base_color: String,
+    /// The tangent-space normal map.
+    pub normal: String,
+    /// Metalness. If `roughness` is the same path, the image is packed as in glTF.
+    pub metallic: String,
+    /// Roughness.
+    pub roughness: String,
+    /// Ambient occlusion.
+    pub occlusion: String,
+    /// Emitted light.
+    pub emissive: String,
+}
+
+impl Textures {
+    /// The six paths, in the order of the fields.
+    pub fn paths(&self) -> [&str; 6] {
+        [&self.base_color, &self.normal, &self.metallic, &self.roughness, &self.occlusion, &self.emissive]
+            .map(String::as_str)
+    }
+
+    /// The inverse of [`paths`](Self::paths).
+    pub fn from_paths([base_color, normal, metallic, roughness, occlusion, emissive]: [String; 6]) -> Self {
+        Self { base_color, normal, metallic, roughness, occlusion, emissive }
+    }
+
+    /// A path from a file, in the form that is kept. An absolute path means nothing on another
+    /// machine and would leak the artist's folders, so only its file name stays.
+    pub(crate) fn portable(path: &str) -> String {
+        let path = path.replace('\\', "/");
+        let absolute = path.starts_with('/') || path.contains(':');
+        if absolute { path.rsplit(['/', ':']).next().unwrap_or_default().to_owned() } else { path }
+    }
+}
+
+/// Gathers runs of triangles into one part for each name and material.
+#[derive(Default)]
+pub(crate) struct PartList {
+    pub(crate) parts: Vec<Part>,
+    known: HashMap<(String, Option<usize>), usize>,
+}
+
+impl PartList {
+    pub(crate) fn add(&mut self, name: &str, material: Option<usize>, triangles: Range<usize>) -> Result<()> {
+        if triangles.is_empty() {
+            return Ok(());
+        }
+        self.known.try_reserve(1)?;
+        let index = *self.known.entry((name.to_owned(), material)).or_insert(self.parts.len());
+        let Some(part) = self.parts.get_mut(index) else {
+            return memory::push(&mut self.parts, Part::new(name, material, triangles));
+        };
+        match part.ranges.last_mut() {
+            Some(last) if last.end == triangles.start => last.end = triangles.end,
+            _ => memory::push(&mut part.ranges, triangles)?,
+        }
+        Ok(())
+    }
+}
+
+/// Drops what is empty, then checks that the parts cover each triangle once.
+pub(super) fn validate(parts: &mut Vec<Part>, materials: &[Material], triangles: usize) -> Result<()> {
+    parts.retain_mut(|part| {
+        part.ranges.retain(|range| !range.is_empty());
+        !part.ranges.is_empty()
+    });
+    let mut ranges = Vec::new();
+    for part in parts.iter() {
+        if let Some(material) = part.material.filter(|&material| material >= materials.len()) {
+            let (name, count) = (&part.name, materials.len());
+            return Err(Error::invalid(format!("part \"{name}\" uses material {material}, but there are {count}")));
+        }
+        for range in &part.ranges {
+            memory::push(&mut ranges, (range.start, range.end))?;
+        }
+    }
+    ranges.sort_unstable();
+    if ranges.iter().try_fold(0, |covered, &(start, end)| (start == covered).then_some(end)) != Some(triangles) {
+        return Err(Error::invalid(format!("the parts do not cover each of the {triangles} triangles exactly once")));
+    }
+    let is_sound = |m: &Material| m.base_color.iter().chain([&m.metallic, &m.roughness]).all(|x| x.is_finite());
+    match materials.iter().find(|material| !is_sound(material)) {
+        Some(material) => {
+            Err(Error::invalid(format!("material \"{}\" has a value that is not a finite number", material.name)))
+        }
+        None => Ok(()),
+    }
+}

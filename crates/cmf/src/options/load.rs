@@ -1,0 +1,106 @@
+//! Options for reading a model and changing it.
+
+use std::path::PathBuf;
+
+use super::Format;
+use crate::base::error::{Error, Result};
+use crate::base::limits::Limits;
+use crate::base::side_files::Resolver;
+
+/// How to read a model.
+#[derive(Debug, Clone, Default)]
+pub struct LoadOptions {
+    /// The format of an input that has no magic. By default its extension tells.
+    pub format: Option<Format>,
+    /// A folder in which side files may lie, besides the model's own.
+    pub asset_root: Option<PathBuf>,
+    /// Supplies side files in place of the file system. Without it or an asset root, a model in
+    /// memory opens nothing.
+    pub resolver: Option<Resolver>,
+    /// Changes to make to the model.
+    pub edits: Edits,
+    /// Bounds on what the input may ask for.
+    pub limits: Limits,
+    /// The most threads to use, or 0 for one a core. It never changes the result.
+    pub threads: usize,
+}
+
+/// Changes to a model. The default only makes the normals that are missing.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Edits {
+    /// Keeps only the parts whose name matches one of these patterns, in which `*` and `?` are
+    /// wild. In a name such as `object/group`, either half may match. Empty keeps all.
+    pub only: Vec<String>,
+    /// Which normals the mesh gets.
+    pub normals: Normals,
+    /// When normals are made, edges sharper than this many degrees stay hard. By default the
+    /// file's smoothing groups decide, or else 60.
+    pub crease_angle: Option<f32>,
+    /// Makes MikkTSpace tangents if the source has none. That needs UVs.
+    pub tangents: bool,
+    /// Moves the middle of the model's bounds to the origin, before rounding to 32-bit floats.
+    pub center: bool,
+    /// Multiplies every position. Default 1.
+    pub scale: f64,
+    /// Which way is up in a format that does not say.
+    pub source_up: Axis,
+    /// Which way is up in the result.
+    pub up: Axis,
+    /// Mirrors the depth axis (Z, or Y when Z is up) and reverses the winding, for a left-handed
+    /// engine in which front faces are clockwise.
+    pub left_handed: bool,
+    /// Puts V = 0 at the top of the image.
+    pub flip_v: bool,
+}
+
+impl Default for Edits {
+    fn default() -> Self {
+        Self {
+            only: Vec::new(),
+            normals: Normals::default(),
+            crease_angle: None,
+            tangents: false,
+            center: false,
+            scale: 1.0,
+            source_up: Axis::Y,
+            up: Axis::Y,
+            left_handed: false,
+            flip_v: false,
+        }
+    }
+}
+
+impl Edits {
+    /// Fails if a value is out of range.
+    pub fn validate(&self) -> Result<()> {
+        if !self.scale.is_normal() {
+            return Err(Error::options(format!("--scale must be a number other than 0, not {}", self.scale)));
+        }
+        match self.crease_angle.filter(|angle| !(0.0..=180.0).contains(angle)) {
+            Some(angle) => Err(Error::options(format!("--crease-angle must be from 0 to 180 degrees, not {angle}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Which normals a mesh gets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Normals {
+    /// The file's, with those that are missing made.
+    #[default]
+    Complete,
+    /// The same, but a file with none at all gives a mesh with none.
+    AsStored,
+    /// New ones everywhere.
+    Recompute,
+}
+
+/// An axis that can point up.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Axis {
+    /// +Y, as in glTF, OpenGL and Unity.
+    #[default]
+    Y,
+    /// +Z, as in Blender, Unreal and most CAD.
+    Z,
+}

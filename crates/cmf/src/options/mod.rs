@@ -1,0 +1,10 @@
+//! What callers can ask for. Each option's default is the right one for most programs, so set
+//! only what you need and end with `..Default::default()`.
+
+mod format;
+mod load;
+mod save;
+
+pub use format::{Format, Layout};
+pub use load::{Axis, Edits, LoadOptions, Normals};
+pub use save::{Attributes, Quantization, SaveOptions};

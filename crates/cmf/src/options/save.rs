@@ -1,0 +1,159 @@
+//! Options for writing a model.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::{Format, Layout};
+use crate::base::error::{Error, Result};
+
+/// How to write a model. An option that cannot apply to the format is an error.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct SaveOptions {
+    /// The format. By default the path's extension tells, and a writer gets CMF.
+    pub format: Option<Format>,
+    /// CMF's layout. The default is classic, but converting a CMF file keeps its layout.
+    pub layout: Option<Layout>,
+    /// Compresses CMF without loss: with zstd, or in version 2 with the mesh codec.
+    pub compress: bool,
+    /// How hard to compress, from 1 to 22. Default 3.
+    pub level: Option<u8>,
+    /// Stores version 2's vertices in small GPU formats.
+    pub quantize: Option<Quantization>,
+    /// How many simplified levels of detail version 2 gets, at most 16. Each has about half the
+    /// triangles of the one before.
+    pub lods: u8,
+    /// Which attributes to write, of those that the format can hold.
+    pub attributes: Attributes,
+    /// The name of the array in a C header. Default `obj`.
+    pub name: Option<String>,
+    /// Replaces an `.obj`, `.mtl`, `.h` or `.glb` file even if this library did not write it.
+    pub force: bool,
+    /// The most threads to use, or 0 for one a core. It never changes the result.
+    pub threads: usize,
+}
+
+impl SaveOptions {
+    /// The smallest files: version 2, quantised and compressed.
+    pub fn packed() -> Self {
+        Self { layout: Some(Layout::V2), quantize: Some(Quantization::default()), compress: true, ..Self::default() }
+    }
+
+    /// Fails if a value is out of range, or if an option cannot apply to `format`. With no
+    /// `layout` set, what some layout allows passes.
+    pub fn validate(&self, format: Format) -> Result<()> {
+        if !format.is_writable() {
+            let writable = Format::list(Format::is_writable);
+            return Err(Error::options(format!("{format} cannot be written; choose one of {writable}")));
+        }
+        let cmf = format == Format::Cmf;
+        let v2 = cmf && self.layout.is_none_or(|layout| layout == Layout::V2);
+        let rules = [
+            (self.layout.is_some() && !cmf, "--layout and --pack need a .cmf output"),
+            (self.compress && !cmf, "--compress needs a .cmf output"),
+            (self.level.is_some() && !self.compress, "--level needs --compress or --pack"),
+            (self.quantize.is_some() && !v2, "--quantize needs a .cmf output with --layout v2"),
+            (self.lods > 0 && !v2, "--lods needs a .cmf output with --layout v2 or --pack"),
+            (self.name.is_some() && format != Format::Header, "--name needs a .h output"),
+            (!is_c_name(self.array_name()), "--name must be letters, digits and _, and no digit first or C keyword"),
+        ];
+        if let Some((_, rule)) = rules.iter().find(|(broken, _)| *broken) {
+            return Err(Error::options(*rule));
+        }
+        within("--level", self.compression_level(), 1..=22)?;
+        within("--lods", self.lods, 0..=16)?;
+        self.quantize.as_ref().map_or(Ok(()), Quantization::validate)
+    }
+
+    pub(crate) fn compression_level(&self) -> u8 {
+        self.level.unwrap_or(3)
+    }
+
+    /// The level, if the output is to be compressed.
+    pub(crate) fn compression(&self) -> Option<u8> {
+        self.compress.then(|| self.compression_level())
+    }
+
+    pub(crate) fn array_name(&self) -> &str {
+        self.name.as_deref().unwrap_or("obj")
+    }
+}
+
+/// The attributes to write besides positions. By default, all. Where a format must have an array
+/// that is left out, it holds zeros.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Attributes {
+    /// Normals, which are made if the mesh has none.
+    pub normals: bool,
+    /// Both UV sets.
+    pub uvs: bool,
+    /// Tangents.
+    pub tangents: bool,
+    /// Vertex colours.
+    pub colors: bool,
+}
+
+impl Attributes {
+    /// Everything.
+    pub const ALL: Self = Self { normals: true, uvs: true, tangents: true, colors: true };
+    /// Positions alone.
+    pub const POSITIONS: Self = Self { normals: false, uvs: false, tangents: false, colors: false };
+}
+
+impl Default for Attributes {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// The precision of quantised vertices. No value moves by more than half a step.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Quantization {
+    /// Bits across the model's longest side, from 2 to 24. Default 14. All parts share the grid.
+    pub position_bits: u8,
+    /// A step in model units, in place of `position_bits`. The grid then passes through the
+    /// origin, so that separate files meet.
+    pub grid: Option<f64>,
+    /// Bits for each unit of UV, from 2 to 24. Default 12.
+    pub uv_bits: u8,
+    /// Bits for each octahedral coordinate of a normal or tangent, from 2 to 16. Default 8.
+    pub normal_bits: u8,
+}
+
+impl Default for Quantization {
+    fn default() -> Self {
+        Self { position_bits: 14, grid: None, uv_bits: 12, normal_bits: 8 }
+    }
+}
+
+impl Quantization {
+    fn validate(&self) -> Result<()> {
+        within("--position-bits", self.position_bits, 2..=24)?;
+        within("--uv-bits", self.uv_bits, 2..=24)?;
+        within("--normal-bits", self.normal_bits, 2..=16)?;
+        match self.grid.filter(|step| !(step.is_normal() && *step > 0.0)) {
+            Some(step) => Err(Error::options(format!("--grid must be a positive number, not {step}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn within<T: PartialOrd + Display>(flag: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::options(format!("{flag} must be from {} to {}, not {value}", range.start(), range.end())))
+}
+
+/// Whether both C and C++ take `name` for a variable.
+fn is_c_name(name: &str) -> bool {
+    const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t \
+        char16_t char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr \
+        constinit continue decltype default delete do double dynamic_cast else enum explicit export extern false \
+        float for friend goto if inline int long main mutable namespace new noexcept not not_eq nullptr operator or \
+        or_eq private protected public register reinterpret_cast requires restrict return short signed sizeof static \
+        static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
+        typeof union unsigned using virtual void volatile wchar_t while xor xor_eq";
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !RESERVED.split(' ').any(|word| word == name)
+}

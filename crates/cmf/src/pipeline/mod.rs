@@ -1,0 +1,12 @@
+//! The library's calls. Each runs read, process and write in that order, and this is the only
+//! place that decides which steps a job needs.
+
+mod convert;
+mod load;
+mod save;
+mod target;
+
+pub use convert::{Converted, convert};
+pub use load::{Checked, Loaded, Source, SourceInfo, check, edit, load, load_bytes};
+pub use save::{Saved, save, save_to};
+pub use target::Target;

@@ -1,0 +1,113 @@
+//! From a mesh to a file.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::target::{Plan, Target};
+use crate::base::error::Result;
+use crate::base::output::Sink;
+use crate::base::parallel;
+use crate::formats::{self, Holds, bob, classic, header, ibo, v1};
+use crate::mesh::{Mesh, Polygons, Shading};
+use crate::options::{Format, Layout, SaveOptions};
+use crate::process::{normals, weld};
+
+/// What was written.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Saved {
+    /// The triangles in the file, levels of detail aside.
+    pub triangles: usize,
+    /// The vertices in the file.
+    pub vertices: usize,
+    /// The file's size.
+    pub bytes: u64,
+    /// What the mesh has and the format cannot hold, such as "materials".
+    pub left_out: Vec<&'static str>,
+    /// When quantising, the farthest that a position moved along an axis, in model units.
+    pub position_error: Option<f64>,
+    /// When packing, the triangles that the grid collapsed and that were dropped.
+    pub collapsed: usize,
+}
+
+/// Writes a mesh to a file. If that fails, a file that was there stays as it was.
+pub fn save(mesh: &Mesh, path: impl AsRef<Path>, options: &SaveOptions) -> Result<Saved> {
+    let target = Target::from(&path);
+    write(mesh.clone(), Plan::new(target, None, options)?)
+}
+
+/// Writes a mesh to a writer, in large pieces. An OBJ written this way has no material library.
+pub fn save_to(mesh: &Mesh, mut writer: impl Write + Send, options: &SaveOptions) -> Result<Saved> {
+    write(mesh.clone(), Plan::new(Target::Writer(&mut writer), None, options)?)
+}
+
+pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
+    let Plan { format, layout, options, .. } = plan;
+    let library = plan.library().filter(|_| !mesh.materials.is_empty());
+    let mut holds = formats::holds(format, layout);
+    holds.materials &= format != Format::Obj || library.is_some();
+    let ((saved, left_out), bytes) = plan.run(library, |sink, library| {
+        parallel::with_threads(options.threads, || {
+            let left_out = fit(&mut mesh, holds, options)?;
+            Ok((encode(mesh, format, layout, options, sink, library)?, left_out))
+        })
+    })?;
+    Ok(Saved { bytes, left_out, ..saved })
+}
+
+/// Leaves the mesh with the attributes that are wanted and that the format holds. Returns what is
+/// wanted and cannot be held.
+fn fit(mesh: &mut Mesh, holds: Holds, options: &SaveOptions) -> Result<Vec<&'static str>> {
+    let wanted = options.attributes;
+    mesh.uvs.take_if(|_| !wanted.uvs);
+    mesh.second_uvs.take_if(|_| !wanted.uvs);
+    mesh.tangents.take_if(|_| !wanted.tangents);
+    mesh.colors.take_if(|_| !wanted.colors);
+    if wanted.normals {
+        normals::complete(mesh, &Polygons::default(), &Shading::ByAngle, None)?;
+    } else {
+        mesh.normals = None;
+    }
+    let losses = [
+        (!holds.parts && mesh.parts.len() > 1, "parts"),
+        (!holds.materials && !mesh.materials.is_empty(), "materials"),
+        (mesh.tangents.take_if(|_| !holds.tangents).is_some(), "tangents"),
+        (mesh.second_uvs.take_if(|_| !holds.second_uvs).is_some(), "second UV set"),
+        (mesh.colors.take_if(|_| !holds.colors).is_some(), "vertex colours"),
+    ];
+    Ok(losses.into_iter().filter_map(|(lost, what)| lost.then_some(what)).collect())
+}
+
+fn encode(
+    mesh: Mesh,
+    format: Format,
+    layout: Layout,
+    options: &SaveOptions,
+    sink: &mut Sink,
+    library: Option<(&Path, &mut Sink)>,
+) -> Result<Saved> {
+    let mut saved = Saved { triangles: mesh.triangle_count(), vertices: mesh.corner_count(), ..Saved::default() };
+    match (format, layout) {
+        (Format::Cmf, Layout::Classic) => classic::write(&mesh, options.compression(), sink)?,
+        (Format::Cmf, Layout::V1) => {
+            let welded = weld::mesh(&mesh)?;
+            saved.vertices = welded.corners.len();
+            v1::write(&mesh, &welded, options.compression(), sink)?;
+        }
+        (Format::Ibo, _) => ibo::write(&mesh, sink)?,
+        (Format::Header, _) => header::write(&mesh, options.array_name(), sink)?,
+        (Format::Bob, _) => {
+            saved.vertices = mesh.positions.values().len();
+            bob::write(&mesh, sink)?;
+        }
+        #[cfg(feature = "obj")]
+        (Format::Obj, _) => {
+            let mut mesh = mesh;
+            weld::colors_to_positions(&mut mesh)?;
+            saved.vertices = mesh.positions.values().len();
+            formats::obj::write(&mesh, sink, library)?;
+        }
+        _ => return Err(formats::not_built(format)),
+    }
+    Ok(saved)
+}

@@ -1,0 +1,118 @@
+//! Where output goes, and the care that keeps what was there.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::input::Input;
+use crate::base::output::{Output, Sink};
+use crate::formats;
+use crate::options::{Format, Layout, SaveOptions};
+
+/// Where a model goes.
+pub enum Target<'a> {
+    /// A file.
+    Path(&'a Path),
+    /// A writer, such as standard output or a `Vec<u8>`.
+    Writer(&'a mut (dyn Write + Send)),
+}
+
+impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for Target<'a> {
+    fn from(path: &'a P) -> Self {
+        Self::Path(path.as_ref())
+    }
+}
+
+impl<'a> Target<'a> {
+    pub(super) fn path(&self) -> Option<&'a Path> {
+        match self {
+            Self::Path(path) => Some(path),
+            Self::Writer(_) => None,
+        }
+    }
+
+    /// Its format, once the options are known to suit it.
+    pub(super) fn format(&self, options: &SaveOptions) -> Result<Format> {
+        let unknown = || {
+            let writable = Format::list(Format::is_writable);
+            Error::options(format!("the extension does not name a format; use one of {writable}, or --to"))
+        };
+        let format = options.format.or_else(|| self.path().map_or(Some(Format::Cmf), Format::of_path));
+        let valid = format.ok_or_else(unknown).and_then(|format| options.validate(format).map(|()| format));
+        valid.map_err(|error| self.path().into_iter().fold(error, Error::in_file))
+    }
+}
+
+/// A save that has passed the checks that need no mesh.
+pub(super) struct Plan<'t, 'a> {
+    target: Target<'t>,
+    pub(super) format: Format,
+    pub(super) layout: Layout,
+    pub(super) options: &'a SaveOptions,
+    /// The output replaces the only copy of its input, so it must reach the disk first.
+    pub(super) sync: bool,
+}
+
+impl<'t, 'a> Plan<'t, 'a> {
+    pub(super) fn new(target: Target<'t>, input_layout: Option<Layout>, options: &'a SaveOptions) -> Result<Self> {
+        let format = target.format(options)?;
+        let layout = options.layout.or(input_layout).unwrap_or_default();
+        if format == Format::Cmf {
+            target.format(&SaveOptions { layout: Some(layout), ..options.clone() })?;
+        }
+        if let Some(path) = target.path().filter(|_| format.is_made_by_people() && !options.force) {
+            ensure_ours(path)?;
+        }
+        Ok(Self { target, format, layout, options, sync: false })
+    }
+
+    /// The material library that goes beside an OBJ.
+    pub(super) fn library(&self) -> Option<PathBuf> {
+        let is_file = |path: &&Path| !path.exists() || path.is_file();
+        let path = self.target.path().filter(is_file).filter(|_| self.format == Format::Obj)?;
+        Some(path.with_extension("mtl")).filter(|library| library != path)
+    }
+
+    /// Gives `write` the sink for the model and, if `library` is set, that file's name and sink.
+    /// Neither file is replaced until both are whole. Returns the model's size too.
+    pub(super) fn run<R>(
+        self,
+        library: Option<PathBuf>,
+        write: impl FnOnce(&mut Sink, Option<(&Path, &mut Sink)>) -> Result<R>,
+    ) -> Result<(R, u64)> {
+        let counted = |mut sink: Sink, library: Option<(&Path, &mut Sink)>| {
+            let saved = write(&mut sink, library)?;
+            sink.flush()?;
+            Ok((saved, sink.written()))
+        };
+        let path = match self.target {
+            Target::Writer(writer) => return counted(Sink::writer(writer), None),
+            Target::Path(path) => path,
+        };
+        let replace = || {
+            let mut output = Output::create(path)?;
+            let Some(library) = library else {
+                let saved = counted(Sink::file(&mut output), None)?;
+                return output.commit(self.sync).map(|()| saved);
+            };
+            if !self.options.force {
+                ensure_ours(&library)?;
+            }
+            let mut side = Output::create(&library).map_err(|error| error.in_file(&library))?;
+            let saved = counted(Sink::file(&mut output), Some((&library, &mut Sink::file(&mut side))))?;
+            side.commit(self.sync).map_err(|error| error.in_file(&library))?;
+            output.commit(self.sync).map(|()| saved)
+        };
+        replace().map_err(|error| error.in_file(path))
+    }
+}
+
+/// Fails if `path` is a file with something in it that this library did not write.
+fn ensure_ours(path: &Path) -> Result<()> {
+    let is_ours = || Input::open(path).and_then(|input| Ok(input.len() == 0 || formats::is_signed(&input)?));
+    if path.is_file() && !is_ours().map_err(|error| error.in_file(path))? {
+        let cause = "not replaced, because CMF did not write it; choose another name, or use --force";
+        return Err(Error::new(ErrorKind::Protected, cause).in_file(path));
+    }
+    Ok(())
+}

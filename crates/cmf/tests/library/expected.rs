@@ -1,0 +1,83 @@
+//! Each row of the `expected.tsv` files: what a conversion with default options must give.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use cmf::{LoadOptions, Mesh, SaveOptions, Target};
+use glam::{DVec3, Vec3};
+
+use crate::support::{area, cases, corpus, vector_area, volume};
+
+/// What the message must hold for each file that is an error.
+const MESSAGES: [(&str, &[&str]); 6] = [
+    ("obj-zero-based-face-indices.obj", &["line 5", "index 0", "start at 1"]),
+    ("obj-face-index-past-last-vertex.obj", &["line 6", "index 5", "4 vertices"]),
+    ("stl-binary-cut-short.stl", &["truncated", "3 triangles", "2 "]),
+    ("gltf-unknown-required-extension.gltf", &["EXAMPLE_packed_geometry", "require", "support"]),
+    ("cmf/sphere-other-magic.cmf", &["not a CMF file"]),
+    ("cmf/torch-25-byte-header.cmf", &["size does not match the header"]),
+];
+
+#[test]
+fn cases_convert_as_expected() {
+    check_folder(&cases(), 1e-4);
+}
+
+#[test]
+fn the_corpus_converts_as_expected() {
+    if let Some(folder) = corpus() {
+        check_folder(&folder, 0.02);
+    }
+}
+
+fn check_folder(folder: &Path, area_tolerance: f64) {
+    let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
+    let mut lines = table.lines().map(|line| line.split('\t'));
+    let columns = lines.next().unwrap();
+    for line in lines {
+        let row: HashMap<_, _> = columns.clone().zip(line).collect();
+        let name = row["file"];
+        if !name.ends_with(".obj") && !name.ends_with(".cmf") {
+            continue;
+        }
+        let mut file = Vec::new();
+        let result = cmf::convert(
+            &folder.join(name),
+            Target::Writer(&mut file),
+            &LoadOptions::default(),
+            &SaveOptions::default(),
+        );
+        if row["outcome"] == "ok" {
+            result.unwrap();
+            check_row(&cmf::load_bytes(&file, &LoadOptions::default()).unwrap().mesh, &row, area_tolerance);
+        } else {
+            let message = result.unwrap_err().to_string();
+            let (_, phrases) = MESSAGES.iter().find(|(file, _)| *file == name).unwrap();
+            assert!(message.contains(name) && phrases.iter().all(|phrase| message.contains(phrase)), "{message}");
+        }
+    }
+}
+
+fn check_row(mesh: &Mesh, row: &HashMap<&str, &str>, area_tolerance: f64) {
+    let name = row["file"];
+    let number = |column: &str| row[column].parse::<f64>().unwrap();
+    let vector = |column: &str| DVec3::from_slice(&Vec::from_iter(row[column].split(',').map(|x| x.parse().unwrap())));
+    let (expected_area, diagonal) = (number("area"), vector("bbox_min").distance(vector("bbox_max")));
+    let near =
+        |what: &str, error: f64, tolerance: f64| assert!(error.abs() <= tolerance, "{name}: {what} is off by {error}");
+
+    assert_eq!(mesh.triangle_count() as f64, number("triangles"), "{name}");
+    near("area", area(mesh) - expected_area, area_tolerance * expected_area);
+    for (column, corner) in [("bbox_min", mesh.bounds().min), ("bbox_max", mesh.bounds().max)] {
+        near(column, (Vec3::from(corner).as_dvec3() - vector(column)).abs().max_element(), 1e-3 * diagonal);
+    }
+    if row.contains_key("volume") {
+        near(
+            "volume",
+            volume(mesh) - number("volume"),
+            0.02 * number("volume").abs() + 1e-3 * expected_area * diagonal,
+        );
+    } else {
+        near("vector area", vector_area(mesh).distance(vector("vector_area")), 1e-4 * expected_area);
+    }
+}

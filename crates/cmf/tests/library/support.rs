@@ -1,0 +1,36 @@
+//! What the tests share.
+
+use std::path::{Path, PathBuf};
+
+use cmf::Mesh;
+use glam::{DVec3, Vec3};
+
+pub fn cases() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")
+}
+
+/// The folder of real models, if `CMF_CORPUS` names it or the folder that holds it.
+pub fn corpus() -> Option<PathBuf> {
+    let folder = PathBuf::from(std::env::var_os("CMF_CORPUS")?);
+    Some(Some(folder.join("corpus")).filter(|inner| inner.is_dir()).unwrap_or(folder))
+}
+
+pub fn triangles(mesh: &Mesh) -> impl Iterator<Item = [DVec3; 3]> {
+    let point = |corner| Vec3::from(mesh.positions().at(corner)).as_dvec3();
+    (0..mesh.triangle_count()).map(move |triangle| [0, 1, 2].map(|corner| point(3 * triangle + corner)))
+}
+
+pub fn area(mesh: &Mesh) -> f64 {
+    triangles(mesh).map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
+}
+
+/// The sum of each triangle's normal times its area.
+pub fn vector_area(mesh: &Mesh) -> DVec3 {
+    triangles(mesh).map(|[a, b, c]| (b - a).cross(c - a) / 2.0).sum()
+}
+
+/// The signed volume about the middle of the bounds.
+pub fn volume(mesh: &Mesh) -> f64 {
+    let middle = DVec3::from(mesh.bounds().center());
+    triangles(mesh).map(|[a, b, c]| (a - middle).dot((b - middle).cross(c - middle)) / 6.0).sum()
+}
