@@ -35,6 +35,11 @@ pub(crate) fn with_threads<R>(threads: usize, work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// What `with_threads` was last given.
+pub(crate) fn limit() -> usize {
+    LIMIT.get()
+}
+
 pub(crate) fn threads() -> usize {
     static CORES: OnceLock<usize> = OnceLock::new();
     match LIMIT.get() {
@@ -113,6 +118,12 @@ pub(crate) fn update<T: Send>(values: &mut [T], change: impl Fn(usize, &mut T) +
             change(block * BLOCK + offset, value);
         }
     });
+}
+
+/// `copy_from_slice` on all cores.
+pub(crate) fn copy(from: &[u8], to: &mut [u8]) {
+    const PIECE: usize = 4 << 20;
+    visit(from.chunks(PIECE).zip(to.chunks_mut(PIECE)), |(from, to)| to.copy_from_slice(from));
 }
 
 /// Combines the result of `work` for every item, in no fixed order.

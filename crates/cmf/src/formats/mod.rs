@@ -11,6 +11,7 @@ mod shared;
 #[cfg(feature = "text")]
 mod text;
 pub(crate) mod v1;
+pub(crate) mod v2;
 
 pub(crate) use shared::context::Context;
 pub(crate) use shared::signature::is_signed;
@@ -25,6 +26,7 @@ pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Op
     let head = input.head(64)?;
     let is = |magic: &[u8]| head.starts_with(magic);
     let format = match named {
+        _ if is(v2::MAGIC) => return Ok((Format::Cmf, Some(Layout::V2))),
         // Version 1's magic starts with the classic one.
         _ if is(v1::MAGIC) => return Ok((Format::Cmf, Some(Layout::V1))),
         _ if is(classic::MAGIC) => return Ok((Format::Cmf, Some(Layout::Classic))),
@@ -56,6 +58,7 @@ pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, contex
     match (format, layout) {
         (Format::Cmf, Some(Layout::Classic)) => classic::read(input, &context.limits).map(Draft::from),
         (Format::Cmf, Some(Layout::V1)) => v1::read(input, &context.limits).map(Draft::from),
+        (Format::Cmf, Some(Layout::V2)) => v2::read(input, context).map(Draft::from),
         (Format::Bob, _) => bob::read(input, &context.limits).map(Draft::from),
         (Format::Ibo, _) => ibo::read(input, &context.limits).map(Draft::from),
         #[cfg(feature = "obj")]

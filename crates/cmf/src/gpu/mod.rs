@@ -1,7 +1,10 @@
 //! A model as a GPU takes it: one interleaved vertex buffer, one index buffer, and what describes
 //! them. This is what CMF version 2 holds.
 
+mod floats;
 mod layout;
+pub(crate) mod octahedral;
+mod validate;
 
 pub use layout::{Grid, Semantic, VertexAttribute, VertexFormat, VertexLayout};
 
@@ -85,12 +88,28 @@ impl Description {
     }
 }
 
-/// A description with its buffers, on the way to a file or from one.
+/// A description with its buffers.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct GpuMesh {
+pub struct GpuMesh {
     pub(crate) description: Description,
     /// The vertex buffer as words, since every attribute is a whole number of them.
     pub(crate) vertices: Vec<u32>,
-    /// Always 32 bits here. They are narrowed when written.
     pub(crate) indices: Vec<u32>,
+}
+
+impl GpuMesh {
+    /// What the buffers hold.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The vertex buffer.
+    pub fn vertices(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.vertices)
+    }
+
+    /// The index buffer, with 32 bits an index whatever [`Description::index_size`] allows.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
 }

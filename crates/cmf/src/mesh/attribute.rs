@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
+use super::Bounds;
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 
@@ -109,6 +110,14 @@ impl<T: Value> Attribute<T> {
     pub(crate) fn change(&mut self, change: impl Fn(T) -> T + Sync) -> Result<()> {
         parallel::update(unshared(&mut self.values)?, |_, value| *value = change(*value));
         Ok(())
+    }
+
+    /// The box around the first three floats of the values that corners use.
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds::of_many(self.corner_count(), |corner| {
+            let value = self.at(corner);
+            std::array::from_fn(|axis| value.as_ref().get(axis).copied().unwrap_or(0.0))
+        })
     }
 
     /// Drops the values that no corner uses.

@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::base::parallel;
+
 /// A box along the axes.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -20,6 +22,12 @@ impl Bounds {
         let Self { min, max } = points.fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }));
         // Adding zero turns -0 into 0, so that the order of the points cannot show.
         Self { min: min.map(|x| x + 0.0), max: max.map(|x| x + 0.0) }
+    }
+
+    /// The box around `point(0)` to `point(count - 1)`, found on all cores.
+    pub(crate) fn of_many(count: usize, point: impl Fn(usize) -> [f32; 3] + Sync) -> Self {
+        let of_block = |block: std::ops::Range<usize>| Self::around(block.map(&point));
+        parallel::reduce(parallel::ranges(count, 4 * parallel::BLOCK), Self::EMPTY, of_block, Self::union)
     }
 
     #[inline]

@@ -19,7 +19,6 @@ pub(crate) use welded::Welded;
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
-use crate::base::parallel;
 
 /// Triangles with their attributes, in named parts.
 ///
@@ -185,13 +184,7 @@ impl Mesh {
 
     /// The box around the positions that triangles use.
     pub fn bounds(&self) -> Bounds {
-        let of_block = |corners: std::ops::Range<usize>| Bounds::around(corners.map(|c| self.positions.at(c)));
-        parallel::reduce(
-            parallel::ranges(self.corner_count(), 4 * parallel::BLOCK),
-            Bounds::EMPTY,
-            of_block,
-            Bounds::union,
-        )
+        self.positions.bounds()
     }
 
     /// Gives some corners the values of others, all at once: each move is a corner and its source.

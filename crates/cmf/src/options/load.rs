@@ -71,6 +71,12 @@ impl Default for Edits {
 }
 
 impl Edits {
+    /// Whether a mesh that has its normals comes out as it went in.
+    pub(crate) fn change_nothing(&self) -> bool {
+        self.normals != Normals::Recompute
+            && Self { normals: Normals::Complete, crease_angle: None, ..self.clone() } == Self::default()
+    }
+
     /// Fails if a value is out of range.
     pub fn validate(&self) -> Result<()> {
         if !self.scale.is_normal() {

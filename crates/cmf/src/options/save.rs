@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Format, Layout};
 use crate::base::error::{Error, Result};
+use crate::gpu::Semantic;
 
 /// How to write a model. An option that cannot apply to the format is an error.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -97,6 +98,16 @@ impl Attributes {
     pub const ALL: Self = Self { normals: true, uvs: true, tangents: true, colors: true };
     /// Positions alone.
     pub const POSITIONS: Self = Self { normals: false, uvs: false, tangents: false, colors: false };
+
+    pub(crate) fn include(self, semantic: Semantic) -> bool {
+        match semantic {
+            Semantic::Position => true,
+            Semantic::Normal => self.normals,
+            Semantic::Tangent => self.tangents,
+            Semantic::Uv | Semantic::SecondUv => self.uvs,
+            Semantic::Color => self.colors,
+        }
+    }
 }
 
 impl Default for Attributes {
@@ -130,7 +141,7 @@ impl Quantization {
         within("--position-bits", self.position_bits, 2..=24)?;
         within("--uv-bits", self.uv_bits, 2..=24)?;
         within("--normal-bits", self.normal_bits, 2..=16)?;
-        match self.grid.filter(|step| !(step.is_normal() && *step > 0.0)) {
+        match self.grid.filter(|step| !((*step as f32).is_normal() && *step > 0.0)) {
             Some(step) => Err(Error::options(format!("--grid must be a positive number, not {step}"))),
             None => Ok(()),
         }

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use super::load::{Loaded, Source, SourceInfo};
+use super::load::{self, Loaded, Source, SourceInfo};
 use super::save::{self, Saved};
 use super::target::{Plan, Target};
 use crate::base::error::Result;
-use crate::options::{Edits, LoadOptions, Normals, SaveOptions};
+use crate::gpu::{GpuMesh, VertexAttribute};
+use crate::mesh::Mesh;
+use crate::options::{Edits, Format, Layout, LoadOptions, Normals, SaveOptions};
 
 /// What a conversion read and wrote.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,13 +45,40 @@ pub fn convert<'a>(
 fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &SaveOptions) -> Result<Converted> {
     target.format(options)?;
     let in_place = source.path().zip(target.path()).is_some_and(|(input, output)| is_same_file(input, output));
-    let (plan, Loaded { mesh, source }) = source.open(load, |opened| {
+    let (plan, model, source) = source.open(load, |opened| {
         let mut plan = Plan::new(target, opened.layout, options)?;
         plan.sync = in_place;
         let normals = if options.attributes.normals { load.edits.normals } else { Normals::AsStored };
-        Ok((plan, opened.load(&Edits { normals, ..load.edits.clone() })?))
+        let edits = Edits { normals, ..load.edits.clone() };
+        if opened.layout != Some(Layout::V2) || (plan.format, plan.layout) != (Format::Cmf, Layout::V2) {
+            let Loaded { mesh, source } = opened.load(&edits)?;
+            return Ok((plan, Model::Mesh(mesh), source));
+        }
+        // From version 2 to version 2, the buffers keep their formats and levels if they can.
+        let (buffers, mut source) = opened.buffers()?;
+        let kept = |attribute: &VertexAttribute| options.attributes.include(attribute.semantic);
+        let is_whole = buffers.description.layout.attributes.iter().all(kept);
+        if is_whole && edits.change_nothing() && options.quantize.is_none() && options.lods == 0 {
+            return Ok((plan, Model::Buffers(buffers), source));
+        }
+        // Otherwise as many levels are made again.
+        if plan.lods == 0 {
+            plan.lods = (buffers.description.levels.len() - 1).min(16) as u8;
+        }
+        let mesh;
+        (mesh, source.offset) = load::edited(buffers.into_mesh()?, &edits)?;
+        Ok((plan, Model::Mesh(mesh), source))
     })?;
-    Ok(Converted { source, saved: save::write(mesh, plan)? })
+    let saved = match model {
+        Model::Mesh(mesh) => save::write(mesh, plan)?,
+        Model::Buffers(buffers) => save::write_buffers(buffers, plan)?,
+    };
+    Ok(Converted { source, saved })
+}
+
+enum Model {
+    Mesh(Mesh),
+    Buffers(GpuMesh),
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

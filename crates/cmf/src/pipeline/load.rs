@@ -9,9 +9,11 @@ use crate::base::input::Input;
 use crate::base::output::folder_of;
 use crate::base::parallel;
 use crate::base::side_files::SideFiles;
-use crate::formats::{self, Context};
+use crate::formats::{self, Context, v2};
+use crate::gpu::GpuMesh;
 use crate::mesh::{Draft, Mesh, Shading};
 use crate::options::{Axis, Edits, Format, Layout, LoadOptions, Normals};
+use crate::process::buffers::{self, Steps};
 use crate::process::{normals, precision, select, transform, triangulate};
 
 /// Where a model comes from.
@@ -82,6 +84,17 @@ pub fn load_bytes(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
     Source::Bytes(bytes).open(options, |opened| opened.load(&options.edits))
 }
 
+/// Reads a model of any format into buffers for a GPU. Those of a version 2 file come as they are,
+/// quantised or not and with their levels of detail, unless the options edit the model.
+pub fn load_gpu<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> Result<GpuMesh> {
+    source.into().open(options, |opened| {
+        if opened.layout == Some(Layout::V2) && options.edits.change_nothing() {
+            return Ok(opened.buffers()?.0);
+        }
+        Ok(buffers::build(&opened.load(&options.edits)?.mesh, Steps::default())?.0)
+    })
+}
+
 /// Reads and validates a whole file, and computes nothing else.
 pub fn check<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> Result<Checked> {
     source.into().open(options, |opened| {
@@ -93,11 +106,13 @@ pub fn check<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> Result
 /// Changes a mesh as loading would, with at most `threads` threads, or one a core if that is 0.
 pub fn edit(mesh: Mesh, edits: &Edits, threads: usize) -> Result<Mesh> {
     edits.validate()?;
-    parallel::with_threads(threads, || {
-        let mut mesh = complete(mesh.into(), edits)?;
-        finish(&mut mesh, DVec3::ZERO, edits)?;
-        Ok(mesh)
-    })
+    parallel::with_threads(threads, || Ok(edited(mesh, edits)?.0))
+}
+
+/// The edited mesh, and the offset that undoes centring.
+pub(super) fn edited(mesh: Mesh, edits: &Edits) -> Result<(Mesh, Option<[f64; 3]>)> {
+    let mut mesh = complete(mesh.into(), edits)?;
+    finish(&mut mesh, DVec3::ZERO, edits).map(|offset| (mesh, offset))
 }
 
 impl<'a> Source<'a> {
@@ -161,6 +176,18 @@ impl Opened<'_> {
     }
 
     fn read(&self, origin: DVec3) -> Result<(Draft, SourceInfo)> {
+        let read =
+            self.with_context(origin, |context| formats::read(self.format, self.layout, &self.input, context))?;
+        self.options.limits.check_triangles(read.0.mesh.triangle_count() as u64)?;
+        Ok(read)
+    }
+
+    /// The buffers of a version 2 file, just as it has them.
+    pub(crate) fn buffers(&self) -> Result<(GpuMesh, SourceInfo)> {
+        self.with_context(DVec3::ZERO, |context| v2::read_buffers(&self.input, context))
+    }
+
+    fn with_context<R>(&self, origin: DVec3, read: impl FnOnce(&mut Context) -> Result<R>) -> Result<(R, SourceInfo)> {
         let side_files = SideFiles {
             folder: self.folder,
             asset_root: self.options.asset_root.as_deref(),
@@ -168,23 +195,10 @@ impl Opened<'_> {
             opened: Vec::new(),
         };
         let mut context = Context { limits: self.options.limits, origin, side_files, ..Context::default() };
-        let draft = formats::read(self.format, self.layout, &self.input, &mut context)?;
-        context.limits.check_triangles(draft.mesh.triangle_count() as u64)?;
-        let Context { side_files, left_out, notes, .. } = context;
-        Ok((draft, SourceInfo { side_files: side_files.opened, left_out, notes, ..self.info() }))
-    }
-
-    /// What is known before reading.
-    pub(crate) fn info(&self) -> SourceInfo {
-        SourceInfo {
-            format: self.format,
-            layout: self.layout,
-            bytes: self.input.len(),
-            side_files: Vec::new(),
-            left_out: Vec::new(),
-            notes: Vec::new(),
-            offset: None,
-        }
+        let result = read(&mut context)?;
+        let Context { side_files: SideFiles { opened: side_files, .. }, left_out, notes, .. } = context;
+        let (format, layout, bytes) = (self.format, self.layout, self.input.len());
+        Ok((result, SourceInfo { format, layout, bytes, side_files, left_out, notes, offset: None }))
     }
 }
 

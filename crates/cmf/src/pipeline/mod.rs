@@ -7,6 +7,6 @@ mod save;
 mod target;
 
 pub use convert::{Converted, convert};
-pub use load::{Checked, Loaded, Source, SourceInfo, check, edit, load, load_bytes};
+pub use load::{Checked, Loaded, Source, SourceInfo, check, edit, load, load_bytes, load_gpu};
 pub use save::{Saved, save, save_to};
 pub use target::Target;

@@ -7,9 +7,11 @@ use super::target::{Plan, Target};
 use crate::base::error::Result;
 use crate::base::output::Sink;
 use crate::base::parallel;
-use crate::formats::{self, Holds, bob, classic, header, ibo, v1};
+use crate::formats::{self, Holds, bob, classic, header, ibo, v1, v2};
+use crate::gpu::GpuMesh;
 use crate::mesh::{Mesh, Polygons, Shading};
 use crate::options::{Format, Layout, SaveOptions};
+use crate::process::buffers::{self, Steps};
 use crate::process::{normals, weld};
 
 /// What was written.
@@ -42,7 +44,8 @@ pub fn save_to(mesh: &Mesh, mut writer: impl Write + Send, options: &SaveOptions
 }
 
 pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
-    let Plan { format, layout, options, .. } = plan;
+    let Plan { format, layout, .. } = plan;
+    let options = &SaveOptions { lods: plan.lods, ..plan.options.clone() };
     let library = plan.library().filter(|_| !mesh.materials.is_empty());
     let mut holds = formats::holds(format, layout);
     holds.materials &= format != Format::Obj || library.is_some();
@@ -94,6 +97,13 @@ fn encode(
             saved.vertices = welded.corners.len();
             v1::write(&mesh, &welded, options.compression(), sink)?;
         }
+        (Format::Cmf, Layout::V2) => {
+            // The codec finds an order of its own.
+            let steps = Steps { quantize: options.quantize.as_ref(), lods: options.lods, order: !options.compress };
+            let (buffers, position_error) = buffers::build(&mesh, steps)?;
+            drop(mesh);
+            saved = Saved { position_error, ..encode_v2(buffers, options, sink)? };
+        }
         (Format::Ibo, _) => ibo::write(&mesh, sink)?,
         (Format::Header, _) => header::write(&mesh, options.array_name(), sink)?,
         (Format::Bob, _) => {
@@ -109,5 +119,22 @@ fn encode(
         }
         _ => return Err(formats::not_built(format)),
     }
+    Ok(saved)
+}
+
+/// Writes the buffers of a version 2 file again, stored or compressed.
+pub(super) fn write_buffers(buffers: GpuMesh, plan: Plan) -> Result<Saved> {
+    let options = plan.options;
+    let encode = |sink: &mut Sink| parallel::with_threads(options.threads, || encode_v2(buffers, options, sink));
+    plan.run(None, |sink, _| encode(sink)).map(|(saved, bytes)| Saved { bytes, ..saved })
+}
+
+fn encode_v2(buffers: GpuMesh, options: &SaveOptions, sink: &mut Sink) -> Result<Saved> {
+    let model = &buffers.description;
+    let saved = Saved { triangles: model.triangle_count(), vertices: model.vertex_count as usize, ..Saved::default() };
+    if options.compress {
+        return Err(crate::Error::unsupported("this build of the library lacks the mesh codec"));
+    }
+    v2::write_stored(&buffers, sink)?;
     Ok(saved)
 }

@@ -49,6 +49,8 @@ pub(super) struct Plan<'t, 'a> {
     pub(super) format: Format,
     pub(super) layout: Layout,
     pub(super) options: &'a SaveOptions,
+    /// How many simplified levels to make.
+    pub(super) lods: u8,
     /// The output replaces the only copy of its input, so it must reach the disk first.
     pub(super) sync: bool,
 }
@@ -63,7 +65,7 @@ impl<'t, 'a> Plan<'t, 'a> {
         if let Some(path) = target.path().filter(|_| format.is_made_by_people() && !options.force) {
             ensure_ours(path)?;
         }
-        Ok(Self { target, format, layout, options, sync: false })
+        Ok(Self { target, format, layout, options, lods: options.lods, sync: false })
     }
 
     /// The material library that goes beside an OBJ.

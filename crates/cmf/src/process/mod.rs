@@ -1,9 +1,14 @@
 //! A file for each step between reading and writing. None knows a file format.
 
+pub(crate) mod blocks;
+pub(crate) mod buffers;
 pub(crate) mod distinct;
 pub(crate) mod normals;
+mod order;
 pub(crate) mod precision;
+mod quantize;
 pub(crate) mod select;
+mod simplify;
 pub(crate) mod transform;
 pub(crate) mod triangulate;
 pub(crate) mod weld;

@@ -1,0 +1,148 @@
+//! A version 2 file in memory.
+
+use super::container::{self, Section};
+use super::stored::{self, Buffers};
+use crate::base::error::{Error, Result};
+use crate::base::limits::Limits;
+use crate::base::{memory, parallel};
+use crate::gpu::{Description, GpuMesh};
+
+/// A validated view over the bytes of a CMF version 2 file. It copies no buffer.
+///
+/// ```
+/// # use cmf::{Attribute, Layout, Mesh, SaveOptions};
+/// # let mesh = Mesh::new(Attribute::per_corner(vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]))?;
+/// # let mut file = Vec::new();
+/// # cmf::save_to(&mesh, &mut file, &SaveOptions { layout: Some(Layout::V2), ..Default::default() })?;
+/// let view = cmf::View::open(&file, &Default::default())?;
+/// let stride = view.description().layout.stride;
+/// assert_eq!(view.vertices().unwrap().len(), 3 * stride);
+/// # Ok::<(), cmf::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct View<'a> {
+    description: Description,
+    sections: Vec<Section<'a>>,
+    content: Content<'a>,
+    threads: usize,
+}
+
+#[derive(Debug)]
+enum Content<'a> {
+    Stored(Buffers<'a>),
+}
+
+impl<'a> View<'a> {
+    /// Checks the checksum, the description and every stored index. `file` may lie at any address;
+    /// the stored buffers lie at multiples of 16 bytes from its start.
+    pub fn open(file: &'a [u8], limits: &Limits) -> Result<Self> {
+        Self::open_with_threads(file, limits, 0)
+    }
+
+    /// The same, with at most `threads` threads now and when decoding, or one a core if that is 0.
+    pub fn open_with_threads(file: &'a [u8], limits: &Limits, threads: usize) -> Result<Self> {
+        parallel::with_threads(threads, || {
+            let sections = container::read(file)?;
+            if let Some(section) = sections.iter().find(|section| section.required && !is_known(section)) {
+                let tag = section.tag.escape_ascii();
+                return Err(Error::unsupported(format!(
+                    "the file requires section {tag}, which needs a later release"
+                )));
+            }
+            let known = || sections.iter().filter(|section| is_known(section));
+            if known().enumerate().any(|(before, section)| known().take(before).any(|other| other.tag == section.tag)) {
+                return Err(Error::invalid("a section comes twice"));
+            }
+            let (description, buffers) = stored::read(&sections, limits)?;
+            Ok(Self { description, sections, content: Content::Stored(buffers), threads })
+        })
+    }
+
+    /// What the buffers hold.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The file's sections, those that this release does not know included.
+    pub fn sections(&self) -> &[Section<'a>] {
+        &self.sections
+    }
+
+    pub(crate) fn has_unknown_sections(&self) -> bool {
+        !self.sections.iter().all(is_known)
+    }
+
+    /// Whether the buffers are compressed, and so must be [decoded](Self::decode).
+    pub fn is_packed(&self) -> bool {
+        self.stored().is_none()
+    }
+
+    /// The vertex buffer, unless it is packed.
+    pub fn vertices(&self) -> Option<&'a [u8]> {
+        self.stored().map(|buffers| buffers.vertices)
+    }
+
+    /// The index buffer, unless it is packed.
+    pub fn indices(&self) -> Option<&'a [u8]> {
+        self.stored().map(|buffers| buffers.indices)
+    }
+
+    fn stored(&self) -> Option<Buffers<'a>> {
+        match self.content {
+            Content::Stored(buffers) => Some(buffers),
+        }
+    }
+
+    /// Fills the caller's buffers, which need at least [`Description::vertex_bytes`] and
+    /// [`Description::index_bytes`]. It works for stored and packed files alike.
+    pub fn decode(&self, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
+        let vertices = room(vertices, self.description.vertex_bytes(), "vertex")?;
+        let indices = room(indices, self.description.index_bytes(), "index")?;
+        parallel::with_threads(self.threads, || match &self.content {
+            Content::Stored(buffers) => {
+                parallel::copy(buffers.vertices, vertices);
+                parallel::copy(buffers.indices, indices);
+                Ok(())
+            }
+        })
+    }
+
+    /// The same, with the vertices in the layout [`as_floats`](crate::VertexLayout::as_floats).
+    pub fn decode_floats(&self, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
+        let model = &self.description;
+        let floats = model.layout.as_floats();
+        if floats.stride == model.layout.stride {
+            return self.decode(vertices, indices);
+        }
+        let vertices = room(vertices, u64::from(model.vertex_count) * floats.stride as u64, "vertex")?;
+        let mut quantized = memory::zeroed(model.vertex_bytes() as usize)?;
+        self.decode(&mut quantized, indices)?;
+        parallel::with_threads(self.threads, || model.layout.write_floats(&quantized, vertices));
+        Ok(())
+    }
+
+    /// The buffers in memory of their own.
+    pub(crate) fn to_gpu_mesh(&self) -> Result<GpuMesh> {
+        let model = &self.description;
+        let mut vertices = memory::zeroed::<u32>(model.vertex_count as usize * (model.layout.stride / 4))?;
+        let mut indices = memory::zeroed::<u32>(model.index_count())?;
+        self.decode(bytemuck::cast_slice_mut(&mut vertices), bytemuck::cast_slice_mut(&mut indices))?;
+        if model.index_size() == 2 {
+            // From the back, no index is overwritten before it is read.
+            for at in (0..indices.len()).rev() {
+                indices[at] = bytemuck::cast_slice::<u32, u16>(&indices)[at].into();
+            }
+        }
+        Ok(GpuMesh { description: model.clone(), vertices, indices })
+    }
+}
+
+fn is_known(section: &Section) -> bool {
+    stored::TAGS.contains(&section.tag)
+}
+
+fn room<'b>(buffer: &'b mut [u8], needed: u64, name: &str) -> Result<&'b mut [u8]> {
+    let len = buffer.len();
+    let fitting = usize::try_from(needed).ok().and_then(|needed| buffer.get_mut(..needed));
+    fitting.ok_or_else(|| Error::options(format!("the {name} buffer has {len} bytes, and needs {needed}")))
+}

@@ -1,0 +1,116 @@
+//! Cutting many triangles into compact blocks that threads can work on alone.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use crate::base::error::Result;
+use crate::base::{memory, parallel};
+
+/// Sorts `triangles` into blocks of about half `size` to `size`, each a box in space, and returns
+/// their ranges. Within a block they keep their order.
+pub(crate) fn arrange(
+    triangles: &mut [[u32; 3]],
+    size: usize,
+    position: impl Fn(u32) -> [f32; 3] + Sync,
+) -> Result<Vec<Range<usize>>> {
+    if triangles.len() <= size {
+        return Ok(parallel::ranges(triangles.len(), size).collect());
+    }
+    let middle = |[a, b, c]: [u32; 3]| Vec3::from(position(a)) + Vec3::from(position(b)) + Vec3::from(position(c));
+    // A tree of cuts at the medians of a sample: node `n` has the children `2n` and `2n + 1`.
+    let leaves = triangles.len().div_ceil(size).next_power_of_two();
+    let samples = (256 * leaves).min(triangles.len());
+    // Steps of the golden ratio fall in with no pattern that the file may have.
+    let pick = |number: usize| (u64::from((number as u32).wrapping_mul(0x9E37_79B9)) * triangles.len() as u64) >> 32;
+    let mut sample = memory::collect((0..samples).map(|number| middle(triangles[pick(number) as usize])))?;
+    let mut cuts = memory::filled((0, 0.0), leaves)?;
+    choose_cuts(&mut sample, 1, &mut cuts);
+
+    let blocks = parallel::tabulate(triangles.len(), |triangle| {
+        let point = middle(triangles[triangle]).to_array();
+        let mut node = 1;
+        while let Some(&(axis, at)) = cuts.get(node) {
+            node = 2 * node + usize::from(point[axis] >= at);
+        }
+        (node - leaves) as u32
+    })?;
+    let mut ends = memory::zeroed::<usize>(leaves)?;
+    blocks.iter().for_each(|&block| ends[block as usize] += 1);
+    ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
+    for (triangle, block) in memory::copied(triangles)?.into_iter().zip(blocks) {
+        triangles[ends[block as usize]] = triangle;
+        ends[block as usize] += 1;
+    }
+    // Triangles that lie at one place cannot be cut apart, so they are counted off.
+    let starts = [0].into_iter().chain(ends.iter().copied());
+    let bounded = |(start, &end): (usize, &usize)| {
+        parallel::ranges(end - start, 2 * size).map(move |r| start + r.start..start + r.end)
+    };
+    Ok(starts.zip(&ends).flat_map(bounded).collect())
+}
+
+fn choose_cuts(points: &mut [Vec3], node: usize, cuts: &mut [(usize, f32)]) {
+    if node >= cuts.len() || points.is_empty() {
+        return;
+    }
+    let (min, max) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
+    let axis = (max - min).max_position();
+    // A stable sort, since an unstable one may order ties differently in another release of Rust.
+    points.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+    let (low, high) = points.split_at_mut(points.len() / 2);
+    cuts[node] = (axis, high[0][axis]);
+    choose_cuts(low, 2 * node, cuts);
+    choose_cuts(high, 2 * node + 1, cuts);
+}
+
+/// Cuts each run of `lens` triangles into blocks, as `arrange` does. Returns each block with its
+/// run's number.
+pub(crate) fn arrange_each(
+    triangles: &mut [[u32; 3]],
+    lens: impl ExactSizeIterator<Item = usize>,
+    size: usize,
+    position: impl Fn(u32) -> [f32; 3] + Sync,
+) -> Result<Vec<(usize, &mut [[u32; 3]])>> {
+    let mut blocks = Vec::new();
+    for (number, (_, run)) in parallel::shares(triangles, lens)?.into_iter().enumerate() {
+        let ranges = arrange(run, size, &position)?;
+        for (_, block) in parallel::shares(run, ranges.iter().map(Range::len))? {
+            memory::push(&mut blocks, (number, block))?;
+        }
+    }
+    Ok(blocks)
+}
+
+/// Numbers a block's vertices from 0, so that work on it costs nothing for the rest of the mesh.
+#[derive(Default)]
+pub(crate) struct LocalVertices {
+    /// For each vertex of the mesh: 0, or one more than its number in the block.
+    numbers: Vec<u32>,
+    /// For each number in the block, the mesh's vertex.
+    pub(crate) vertices: Vec<u32>,
+}
+
+impl LocalVertices {
+    /// Replaces `indices`, which count into `vertex_count` vertices, with the block's own numbers.
+    pub(crate) fn localize(&mut self, indices: &mut [u32], vertex_count: usize) -> Result<()> {
+        if self.numbers.len() < vertex_count {
+            self.numbers = memory::zeroed(vertex_count)?;
+        }
+        self.vertices.drain(..).for_each(|vertex| self.numbers[vertex as usize] = 0);
+        memory::reserve(&mut self.vertices, indices.len().min(vertex_count))?;
+        for index in indices {
+            let number = &mut self.numbers[*index as usize];
+            if *number == 0 {
+                self.vertices.push(*index);
+                *number = self.vertices.len() as u32;
+            }
+            *index = *number - 1;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn restore(&self, indices: &mut [u32]) {
+        indices.iter_mut().for_each(|index| *index = self.vertices[*index as usize]);
+    }
+}

@@ -1,0 +1,140 @@
+//! From a mesh to a GPU's buffers: quantise, weld, simplify, order, interleave.
+
+use super::quantize::{self, Encoded};
+use super::simplify::{Detail, Simplifier};
+use super::{order, weld};
+use crate::base::error::{Error, Result};
+use crate::base::{memory, parallel};
+use crate::gpu::{Description, GpuMesh, GpuPart, Level, VertexLayout};
+use crate::mesh::{Bounds, Mesh, Part, Welded};
+use crate::options::Quantization;
+
+/// Which of the steps to take. The default is a plain weld.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Steps<'a> {
+    pub(crate) quantize: Option<&'a Quantization>,
+    pub(crate) lods: u8,
+    /// Orders triangles for the vertex cache, and vertices for fetch.
+    pub(crate) order: bool,
+}
+
+/// The buffers, and the farthest that quantising moved a position along an axis.
+pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<f64>)> {
+    let attributes = quantize::attributes(mesh, steps.quantize)?;
+    let layout = VertexLayout::new(attributes.iter().map(|a| (a.semantic, a.format, a.grid)));
+    let columns: Vec<_> = attributes.iter().map(Encoded::column).collect();
+    let Welded { mut corners, indices } = weld::columns(&columns, mesh.corner_count())?;
+    let stored_position = |corner: usize| {
+        let [x, y, z, _] = layout.attributes[0].read(bytemuck::cast_slice(columns[0].at(corner)));
+        [x, y, z]
+    };
+    let positions = parallel::tabulate(corners.len(), |vertex| stored_position(corners[vertex] as usize))?;
+    let position_error = steps.quantize.map(|_| farthest_move(mesh, &indices, &positions));
+
+    let mut details = vec![by_part(indices, &mesh.parts)?];
+    let parts = parts(mesh, &details[0], &positions)?;
+    if steps.lods > 0 {
+        let simplifier = Simplifier::new(&positions, |vertex| shading(mesh, corners[vertex as usize] as usize))?;
+        for level in 0..steps.lods.into() {
+            details.push(simplifier.halve(&details[level])?);
+        }
+    }
+    let (mut indices, levels) = joined(details)?;
+    if steps.order {
+        let lens = memory::collect(
+            (0..levels.len() * parts.len()).map(|run| levels[run / parts.len()].ranges[run % parts.len()].len() / 3),
+        )?;
+        order::for_cache(indices.as_chunks_mut().0, lens.into_iter(), &positions)?;
+        let mut fetched = order::for_fetch(&mut indices, corners.len())?;
+        parallel::update(&mut fetched, |_, vertex| *vertex = corners[*vertex as usize]);
+        corners = fetched;
+    }
+    drop(positions);
+
+    let vertices = interleaved(&layout, &columns, &corners)?;
+    let bounds = parts.iter().fold(Bounds::EMPTY, |all, part| all.union(part.bounds));
+    let materials = memory::collect(mesh.materials.iter().cloned())?;
+    let description = Description { layout, vertex_count: corners.len() as u32, parts, materials, levels, bounds };
+    Ok((GpuMesh { description, vertices, indices }, position_error))
+}
+
+fn farthest_move(mesh: &Mesh, indices: &[u32], positions: &[[f32; 3]]) -> f64 {
+    let of_block = |corners: std::ops::Range<usize>| {
+        let mut most = [0.0f32; 3];
+        for corner in corners {
+            let (before, after) = (mesh.positions.at(corner), positions[indices[corner] as usize]);
+            for axis in 0..3 {
+                let moved = (after[axis] - before[axis]).abs();
+                most[axis] = if moved > most[axis] { moved } else { most[axis] };
+            }
+        }
+        most.into_iter().fold(0.0, f32::max)
+    };
+    parallel::reduce(parallel::ranges(indices.len(), 4 * parallel::BLOCK), 0.0, of_block, f32::max).into()
+}
+
+/// Brings each part's triangles together, in the order of the parts.
+fn by_part(indices: Vec<u32>, parts: &[Part]) -> Result<Detail> {
+    let ranges = || parts.iter().flat_map(|part| &part.ranges);
+    let part_lens = memory::collect(parts.iter().map(Part::triangle_count))?;
+    if ranges().is_sorted_by_key(|range| range.start) {
+        return Ok(Detail { indices, part_lens, error: 0.0 });
+    }
+    let mut sorted = memory::with_capacity(indices.len())?;
+    ranges().for_each(|range| sorted.extend_from_slice(&indices[3 * range.start..3 * range.end]));
+    Ok(Detail { indices: sorted, part_lens, error: 0.0 })
+}
+
+fn parts(mesh: &Mesh, full: &Detail, positions: &[[f32; 3]]) -> Result<Vec<GpuPart>> {
+    let mut rest = &full.indices[..];
+    memory::collect(mesh.parts.iter().zip(&full.part_lens).map(|(part, len)| {
+        let indices;
+        (indices, rest) = rest.split_at(3 * len);
+        let bounds = Bounds::of_many(indices.len(), |corner| positions[indices[corner] as usize]);
+        GpuPart { name: part.name.clone(), material: part.material, bounds }
+    }))
+}
+
+/// The normal and UV at a corner.
+fn shading(mesh: &Mesh, corner: usize) -> [f32; 5] {
+    let [x, y, z] = mesh.normals().map_or([0.0; 3], |normals| normals.at(corner));
+    let [u, v] = mesh.uvs().map_or([0.0; 2], |uvs| uvs.at(corner));
+    [x, y, z, u, v]
+}
+
+/// One index buffer for all levels.
+fn joined(details: Vec<Detail>) -> Result<(Vec<u32>, Vec<Level>)> {
+    if details.iter().map(|detail| detail.indices.len() as u64).sum::<u64>() > u32::MAX.into() {
+        return Err(Error::limit("the levels of detail together have more than 2^32 indices; ask for fewer --lods"));
+    }
+    let (mut indices, mut levels, mut end) = (Vec::new(), Vec::new(), 0);
+    for detail in details {
+        let ranges = detail.part_lens.iter().map(|&len| {
+            end += 3 * len as u32;
+            end - 3 * len as u32..end
+        });
+        levels.push(Level { error: detail.error, ranges: memory::collect(ranges)? });
+        if indices.is_empty() {
+            indices = detail.indices;
+        } else {
+            memory::extend(&mut indices, &detail.indices)?;
+        }
+    }
+    Ok((indices, levels))
+}
+
+fn interleaved(layout: &VertexLayout, columns: &[weld::Column], corners: &[u32]) -> Result<Vec<u32>> {
+    const BLOCK: usize = parallel::BLOCK / 4;
+    let stride = layout.stride / 4;
+    let mut vertices = memory::zeroed::<u32>(corners.len() * stride)?;
+    parallel::visit(vertices.chunks_mut(BLOCK * stride).zip(corners.chunks(BLOCK)), |(vertices, corners)| {
+        for (attribute, column) in layout.attributes.iter().zip(columns) {
+            for (vertex, &corner) in vertices.chunks_exact_mut(stride).zip(corners) {
+                // A call to `memcpy` would cost more than these few words.
+                let (slots, words) = (&mut vertex[attribute.words()], column.at(corner as usize));
+                (0..4).filter(|&word| word < words.len()).for_each(|word| slots[word] = words[word]);
+            }
+        }
+    });
+    Ok(vertices)
+}
