@@ -1,0 +1,41 @@
+//! Where the benchmarks find programs and keep files.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::measure;
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// A program or library that `make` built.
+pub fn built(name: &str) -> PathBuf {
+    repository().join("target/release").join(name)
+}
+
+/// The folder of generated inputs, which are kept from run to run. `CMF_BENCH_INPUTS` moves it.
+pub fn inputs() -> Result<PathBuf> {
+    made(std::env::var_os("CMF_BENCH_INPUTS").map_or_else(|| repository().join("target/bench/inputs"), PathBuf::from))
+}
+
+/// A path for an output.
+pub fn scratch(name: &str) -> Result<PathBuf> {
+    Ok(made(repository().join("target/bench/scratch"))?.join(name))
+}
+
+/// Compiles a C or C++ file from `peers/`, and returns the program.
+pub fn peer(source: &str, flags: &[&str]) -> Result<PathBuf> {
+    let program = scratch(source)?.with_extension("");
+    let compiler = if source.ends_with(".c") { "cc" } else { "c++" };
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("peers").join(source);
+    measure::run(Command::new(compiler).args(["-O3", "-DNDEBUG"]).arg(source).arg("-o").arg(&program).args(flags))?;
+    Ok(program)
+}
+
+fn made(folder: PathBuf) -> Result<PathBuf> {
+    std::fs::create_dir_all(&folder)?;
+    Ok(folder)
+}

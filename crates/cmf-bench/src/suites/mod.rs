@@ -1,0 +1,21 @@
+//! A module for each section of `docs/benchmarks.md`.
+
+mod obj;
+mod spellings;
+mod steps;
+mod v2;
+mod writers;
+
+use anyhow::Result;
+
+use crate::table::Table;
+
+type Suite = fn() -> Result<Vec<Table>>;
+
+pub const ALL: &[(&str, Suite)] = &[
+    ("obj", obj::run),
+    ("spellings", spellings::run),
+    ("writers", writers::run),
+    ("steps", steps::run),
+    ("v2", v2::run),
+];
