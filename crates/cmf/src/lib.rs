@@ -45,3 +45,10 @@ pub use mesh::{Attribute, Bounds, Material, Mesh, Part, Textures};
 pub use options::{Attributes, Axis, Edits, Format, Layout, LoadOptions, Normals, Quantization, SaveOptions};
 pub use pipeline::{Checked, Converted, Loaded, Saved, Source, SourceInfo, Target};
 pub use pipeline::{check, convert, edit, load, load_bytes, load_gpu, save, save_to};
+
+/// What the C library shares with this one. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::base::memory::{push, with_capacity, zeroed};
+    pub use crate::base::parallel::{tabulate, with_threads};
+}

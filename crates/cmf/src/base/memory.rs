@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use super::error::{Error, Result};
 
 /// `len` zeros. The system supplies them as they are first touched.
-pub(crate) fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     let mut values = bytemuck::try_zeroed_vec(len).map_err(|()| Error::out_of_memory())?;
     prefer_huge_pages(&mut values[..]);
     Ok(values)
@@ -18,7 +18,7 @@ pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
-pub(crate) fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     reserve(&mut values, capacity)?;
     Ok(values)
@@ -37,7 +37,7 @@ pub(crate) fn copied<T: Copy>(source: &[T]) -> Result<Vec<T>> {
 }
 
 #[inline]
-pub(crate) fn push<T>(values: &mut Vec<T>, value: T) -> Result<()> {
+pub fn push<T>(values: &mut Vec<T>, value: T) -> Result<()> {
     reserve(values, 1)?;
     values.push(value);
     Ok(())

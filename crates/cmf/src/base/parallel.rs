@@ -24,7 +24,7 @@ thread_local! {
 }
 
 /// Runs `work` with at most `threads` threads, or one a core if that is 0.
-pub(crate) fn with_threads<R>(threads: usize, work: impl FnOnce() -> R) -> R {
+pub fn with_threads<R>(threads: usize, work: impl FnOnce() -> R) -> R {
     struct Restore(usize);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -105,7 +105,7 @@ pub(crate) fn map<T, R: Send>(
 }
 
 /// The array of `value(0)` to `value(len - 1)`.
-pub(crate) fn tabulate<T: Zeroable + Send>(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
+pub fn tabulate<T: Zeroable + Send>(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
     let mut values = memory::zeroed(len)?;
     update(&mut values, |index, slot| *slot = value(index));
     Ok(values)

@@ -1,5 +1,6 @@
 //! One kind of value over the corners of a mesh.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,33 +22,33 @@ impl<const N: usize> Value for [f32; N] {}
 /// Each attribute has its own indices, as in OBJ and Blender. It may share them with another, as
 /// in glTF, or have none, as in STL.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Attribute<T> {
-    values: Arc<Vec<T>>,
+pub struct Attribute<T: Copy + 'static> {
+    values: Arc<Cow<'static, [T]>>,
     indices: Option<Indices>,
 }
 
 impl<T: Copy> Attribute<T> {
-    /// One value for each corner.
-    pub fn per_corner(values: Vec<T>) -> Self {
-        Self { values: values.into(), indices: None }
+    /// One value for each corner. Borrowed values are copied only if they have to change.
+    pub fn per_corner(values: impl Into<Cow<'static, [T]>>) -> Self {
+        Self { values: Arc::new(values.into()), indices: None }
     }
 
     /// Values, and an index into them for each corner. Pass clones of one `Arc` to attributes that
     /// share their indices: that saves memory, and time when welding.
-    pub fn indexed(values: Vec<T>, indices: impl Into<Arc<Vec<u32>>>) -> Result<Self> {
-        let indices = indices.into();
+    pub fn indexed(values: impl Into<Cow<'static, [T]>>, indices: impl Into<Arc<Vec<u32>>>) -> Result<Self> {
+        let (values, indices) = (values.into(), indices.into());
         let largest = |block: &[u32]| block.iter().fold(0, |most, &index| most.max(index));
         let most = parallel::reduce(indices.chunks(16 * parallel::BLOCK), 0, largest, u32::max);
         if !indices.is_empty() && most as usize >= values.len() {
             return Err(Error::invalid(format!("index {most} is out of range: there are {} values", values.len())));
         }
-        Ok(Self::from_valid(values, Some(indices)))
+        Ok(Self { values: Arc::new(values), indices: Some(indices) })
     }
 
     /// For indices that the caller has made or checked.
     pub(crate) fn from_valid(values: Vec<T>, indices: Option<Indices>) -> Self {
         debug_assert!(indices.iter().flat_map(|list| list.iter()).all(|&index| (index as usize) < values.len()));
-        Self { values: values.into(), indices }
+        Self { values: Arc::new(values.into()), indices }
     }
 
     /// The values. With indices, some may be unused.
@@ -108,7 +109,7 @@ impl<T: Copy> Attribute<T> {
 impl<T: Value> Attribute<T> {
     /// Changes every value, in place unless another mesh shares them.
     pub(crate) fn change(&mut self, change: impl Fn(T) -> T + Sync) -> Result<()> {
-        parallel::update(unshared(&mut self.values)?, |_, value| *value = change(*value));
+        parallel::update(self.values_mut()?, |_, value| *value = change(*value));
         Ok(())
     }
 
@@ -118,6 +119,14 @@ impl<T: Value> Attribute<T> {
             let value = self.at(corner);
             std::array::from_fn(|axis| value.as_ref().get(axis).copied().unwrap_or(0.0))
         })
+    }
+
+    fn values_mut(&mut self) -> Result<&mut [T]> {
+        if !matches!(Arc::get_mut(&mut self.values), Some(Cow::Owned(_))) {
+            let values = self.values();
+            self.values = Arc::new(parallel::tabulate(values.len(), |index| values[index])?.into());
+        }
+        Ok(Arc::make_mut(&mut self.values).to_mut())
     }
 
     /// Drops the values that no corner uses.
@@ -132,7 +141,7 @@ impl<T: Value> Attribute<T> {
         }
         if used.len() < self.values.len() {
             parallel::update(unshared(indices)?, |_, index| *index = new_index[*index as usize]);
-            self.values = used.into();
+            self.values = Arc::new(used.into());
         }
         Ok(())
     }
@@ -163,7 +172,7 @@ impl<T: Value> Attribute<T> {
         lists: &[Vec<(u32, u32)>],
         distinct: &mut Vec<Indices>,
     ) -> Result<Option<usize>> {
-        let Some(indices) = self.indices.take() else { return move_items(&mut self.values, lists).map(|()| None) };
+        let Some(indices) = self.indices.take() else { return move_within(self.values_mut()?, lists).map(|()| None) };
         Ok(distinct.iter().position(|list| Arc::ptr_eq(list, &indices)).or_else(|| {
             distinct.push(indices);
             Some(distinct.len() - 1)
@@ -182,7 +191,7 @@ impl<T: Value> Attribute<T> {
         done: &mut Vec<(Indices, Indices)>,
     ) -> Result<()> {
         let Some(old) = self.indices.clone() else {
-            self.values = parallel::tabulate(corners, |corner| self.values[source(corner)])?.into();
+            self.values = Arc::new(parallel::tabulate(corners, |corner| self.values[source(corner)])?.into());
             return Ok(());
         };
         let new = match done.iter().find(|(list, _)| Arc::ptr_eq(list, &old)) {
@@ -200,7 +209,10 @@ pub(crate) fn is_finite(value: &impl Value) -> bool {
 }
 
 pub(super) fn move_items<T: Copy>(items: &mut Arc<Vec<T>>, lists: &[Vec<(u32, u32)>]) -> Result<()> {
-    let items = unshared(items)?;
+    move_within(unshared(items)?, lists)
+}
+
+fn move_within<T: Copy>(items: &mut [T], lists: &[Vec<(u32, u32)>]) -> Result<()> {
     for moves in lists {
         let moved = memory::collect(moves.iter().map(|&(_, source)| items[source as usize]))?;
         moves.iter().zip(moved).for_each(|(&(corner, _), item)| items[corner as usize] = item);

@@ -51,7 +51,7 @@ fn encode<'a, T: Value>(
 }
 
 #[derive(Clone, Copy)]
-struct Source<'a, T> {
+struct Source<'a, T: Value> {
     semantic: Semantic,
     attribute: &'a Attribute<T>,
 }

@@ -1,0 +1,553 @@
+/**
+ * @file
+ * libcmf loads and writes 3D models: CMF in every layout, `.bob` and `.ibo`.
+ *
+ * - CMF_Load() and CMF_Save() move plain triangles.
+ * - CMF_Open() gives buffers for a GPU, with parts, materials and levels of detail.
+ * - CMF_Write() makes a file from your own arrays.
+ *
+ * Any call may be made from any thread. None prints, aborts or leaves a thread running. Text and
+ * paths are UTF-8.
+ *
+ * A struct that begins with `StructSize` may grow in later versions. Fill it with zeros, which are
+ * the defaults, and set `StructSize` to its `sizeof`.
+ */
+
+#ifndef COLUMBUS_CMF_H
+#define COLUMBUS_CMF_H
+
+/* Generated from the Rust source. To update: CMF_UPDATE_HEADER=1 cargo test -p columbus-cmf-capi */
+
+#include <stdint.h>
+#include <stdlib.h>
+
+/**
+ * How a call ended. After a failure, CMF_GetError() says why.
+ */
+typedef enum CMF_Status {
+    /**
+     * It worked.
+     */
+    CMF_OK = 0,
+    /**
+     * An argument is NULL or out of range, or an option does not fit the others.
+     */
+    CMF_ERROR_ARGUMENT = 1,
+    /**
+     * The system could not open, read or write a file.
+     */
+    CMF_ERROR_IO = 2,
+    /**
+     * The file or the mesh is damaged, or is not a model.
+     */
+    CMF_ERROR_INVALID = 3,
+    /**
+     * This build or version of the library lacks the format or feature.
+     */
+    CMF_ERROR_UNSUPPORTED = 4,
+    /**
+     * The model is past a limit, or too large for the format.
+     */
+    CMF_ERROR_LIMIT = 5,
+    /**
+     * Memory ran out.
+     */
+    CMF_ERROR_MEMORY = 6,
+    /**
+     * The output would replace a file that CMF did not write. See CMF_WriteOptions::Force.
+     */
+    CMF_ERROR_PROTECTED = 7,
+    /**
+     * A fault in the library. Please report it.
+     */
+    CMF_ERROR_INTERNAL = 8,
+} CMF_Status;
+
+/**
+ * A file format. Those from OBJ on are in the library only if it was built with them.
+ */
+typedef enum CMF_Format {
+    /**
+     * Whatever the file's magic or extension says.
+     */
+    CMF_FORMAT_AUTO = 0,
+    /**
+     * `.cmf`, in any layout.
+     */
+    CMF_FORMAT_CMF = 1,
+    /**
+     * `.bob`.
+     */
+    CMF_FORMAT_BOB = 2,
+    /**
+     * `.ibo`.
+     */
+    CMF_FORMAT_IBO = 3,
+    /**
+     * `.h`, C source. Written only.
+     */
+    CMF_FORMAT_HEADER = 4,
+    /**
+     * `.obj`.
+     */
+    CMF_FORMAT_OBJ = 5,
+    /**
+     * `.glb`.
+     */
+    CMF_FORMAT_GLB = 6,
+    /**
+     * `.gltf`. Read only.
+     */
+    CMF_FORMAT_GLTF = 7,
+    /**
+     * `.fbx`. Read only.
+     */
+    CMF_FORMAT_FBX = 8,
+    /**
+     * `.ply`. Read only.
+     */
+    CMF_FORMAT_PLY = 9,
+    /**
+     * `.stl`. Read only.
+     */
+    CMF_FORMAT_STL = 10,
+} CMF_Format;
+
+/**
+ * A layout of CMF.
+ */
+typedef enum CMF_Layout {
+    /**
+     * Classic when writing CMF. The only choice for other formats.
+     */
+    CMF_LAYOUT_DEFAULT = 0,
+    /**
+     * Three arrays with no indices.
+     */
+    CMF_LAYOUT_CLASSIC = 1,
+    /**
+     * Indexed arrays, as Columbus Engine loads them.
+     */
+    CMF_LAYOUT_V1 = 2,
+    /**
+     * GPU buffers with parts, materials, levels of detail and a checksum.
+     */
+    CMF_LAYOUT_V2 = 3,
+} CMF_Layout;
+
+/**
+ * An axis that can point up.
+ */
+typedef enum CMF_Axis {
+    /**
+     * +Y, as in glTF, OpenGL and Unity.
+     */
+    CMF_AXIS_Y = 0,
+    /**
+     * +Z, as in Blender and Unreal.
+     */
+    CMF_AXIS_Z = 1,
+} CMF_Axis;
+
+/**
+ * Which normals a model gets.
+ */
+typedef enum CMF_Normals {
+    /**
+     * Its own, with those that are missing made.
+     */
+    CMF_NORMALS_COMPLETE = 0,
+    /**
+     * The same, but opening a model with none at all makes none.
+     */
+    CMF_NORMALS_AS_STORED = 1,
+    /**
+     * New ones everywhere.
+     */
+    CMF_NORMALS_RECOMPUTE = 2,
+} CMF_Normals;
+
+/**
+ * Attributes to leave out of a file. Combine them with `|`.
+ */
+typedef enum CMF_Omit {
+    /**
+     * Normals.
+     */
+    CMF_OMIT_NORMALS = 1,
+    /**
+     * Both UV sets.
+     */
+    CMF_OMIT_UVS = 2,
+    /**
+     * Tangents.
+     */
+    CMF_OMIT_TANGENTS = 4,
+    /**
+     * Vertex colours.
+     */
+    CMF_OMIT_COLORS = 8,
+} CMF_Omit;
+
+/**
+ * The values of one attribute, and how the corners of triangles map to them.
+ */
+typedef struct CMF_Array {
+    /**
+     * The values, or NULL if the mesh lacks this attribute.
+     */
+    const float *Values;
+    /**
+     * An index into the values for each corner, or NULL if each corner has its own value.
+     * Attributes that are indexed alike should share one pointer: that is faster.
+     */
+    const uint32_t *Indices;
+    /**
+     * The number of values, not of floats. Without indices, three times the triangles.
+     */
+    uint32_t Count;
+    /**
+     * The bytes from one value to the next, or 0 if there are no gaps.
+     */
+    uint32_t Stride;
+} CMF_Array;
+
+/**
+ * The triangles of one object that have one material, for writing.
+ */
+typedef struct CMF_MeshPart {
+    /**
+     * Its name. NULL stands for "".
+     */
+    const char *Name;
+    /**
+     * An index into CMF_Mesh::Materials, or -1 for none.
+     */
+    int32_t Material;
+    /**
+     * How many triangles it has, following those of the part before. Not read if
+     * CMF_Mesh::TriangleParts is set. A part with no triangles is dropped.
+     */
+    uint32_t TriangleCount;
+} CMF_MeshPart;
+
+/**
+ * A basic metallic-roughness material.
+ *
+ * A texture is a path relative to the source model, with `/` between folders, or "" for none. The
+ * library never opens it. When writing, NULL stands for "".
+ */
+typedef struct CMF_Material {
+    /**
+     * Its name, which may be empty.
+     */
+    const char *Name;
+    /**
+     * Linear red, green and blue, and alpha.
+     */
+    float BaseColor[4];
+    /**
+     * From 0 to 1.
+     */
+    float Metallic;
+    /**
+     * From 0 to 1.
+     */
+    float Roughness;
+    /**
+     * The base colour.
+     */
+    const char *BaseColorTexture;
+    /**
+     * The tangent-space normal map.
+     */
+    const char *NormalTexture;
+    /**
+     * Metalness. If #RoughnessTexture is the same path, the image is packed as in glTF.
+     */
+    const char *MetallicTexture;
+    /**
+     * Roughness.
+     */
+    const char *RoughnessTexture;
+    /**
+     * Ambient occlusion.
+     */
+    const char *OcclusionTexture;
+    /**
+     * Emitted light.
+     */
+    const char *EmissiveTexture;
+} CMF_Material;
+
+/**
+ * A model in your own arrays. Corners `3t`, `3t + 1` and `3t + 2` make triangle `t`.
+ *
+ * It is right-handed, its front faces wind counter-clockwise, and V points up.
+ */
+typedef struct CMF_Mesh {
+    /**
+     * `sizeof(CMF_Mesh)`.
+     */
+    uint32_t StructSize;
+    /**
+     * The number of triangles, at least 1.
+     */
+    uint32_t TriangleCount;
+    /**
+     * Three finite floats each. The only attribute that is required.
+     */
+    struct CMF_Array Positions;
+    /**
+     * Three floats each. Those that are missing or not a number are made.
+     */
+    struct CMF_Array Normals;
+    /**
+     * Four floats each. The last is the sign in `bitangent = sign * cross(normal, tangent)`.
+     */
+    struct CMF_Array Tangents;
+    /**
+     * Two floats each.
+     */
+    struct CMF_Array UVs;
+    /**
+     * Two floats each.
+     */
+    struct CMF_Array SecondUVs;
+    /**
+     * Four floats each: linear red, green and blue, and alpha.
+     */
+    struct CMF_Array Colors;
+    /**
+     * The parts. With none, the mesh is one unnamed part.
+     */
+    const struct CMF_MeshPart *Parts;
+    /**
+     * An index into #Parts for each triangle, or NULL if the parts follow one another.
+     */
+    const uint32_t *TriangleParts;
+    /**
+     * The materials that the parts use.
+     */
+    const struct CMF_Material *Materials;
+    /**
+     * The number of parts.
+     */
+    uint32_t PartCount;
+    /**
+     * The number of materials.
+     */
+    uint32_t MaterialCount;
+} CMF_Mesh;
+
+/**
+ * Changes to a model. The default only makes the normals that are missing.
+ */
+typedef struct CMF_Edits {
+    /**
+     * `sizeof(CMF_Edits)`.
+     */
+    uint32_t StructSize;
+    /**
+     * The number of patterns in #Only.
+     */
+    uint32_t OnlyCount;
+    /**
+     * Keeps only the parts whose name matches one of these, in which `*` and `?` are wild.
+     */
+    const char *const *Only;
+    /**
+     * Multiplies every position. 0 means 1.
+     */
+    double Scale;
+    /**
+     * A #CMF_Normals.
+     */
+    uint32_t Normals;
+    /**
+     * If not 0, #CreaseAngle counts. Otherwise it is 60, or a file's smoothing groups decide.
+     */
+    uint32_t UseCreaseAngle;
+    /**
+     * When normals are made, edges sharper than this many degrees stay hard.
+     */
+    float CreaseAngle;
+    /**
+     * If not 0, makes MikkTSpace tangents where there are none. That needs UVs.
+     */
+    uint32_t Tangents;
+    /**
+     * If not 0, moves the middle of the model's bounds to the origin.
+     */
+    uint32_t Center;
+    /**
+     * The #CMF_Axis that is up in the source.
+     */
+    uint32_t SourceUp;
+    /**
+     * The #CMF_Axis that is up in the result.
+     */
+    uint32_t Up;
+    /**
+     * If not 0, mirrors the depth axis and reverses the winding, for a left-handed engine.
+     */
+    uint32_t LeftHanded;
+    /**
+     * If not 0, puts V = 0 at the top of the image.
+     */
+    uint32_t FlipV;
+    /**
+     * Must be 0.
+     */
+    uint32_t Reserved;
+} CMF_Edits;
+
+/**
+ * How to write a model. An option that cannot apply to the format is an error.
+ *
+ * What `cmf --pack` does is #Layout `CMF_LAYOUT_V2` with #Quantize and #Compress.
+ */
+typedef struct CMF_WriteOptions {
+    /**
+     * `sizeof(CMF_WriteOptions)`.
+     */
+    uint32_t StructSize;
+    /**
+     * A #CMF_Format. By default the path's extension tells.
+     */
+    uint32_t Format;
+    /**
+     * A #CMF_Layout.
+     */
+    uint32_t Layout;
+    /**
+     * If not 0, compresses CMF without loss: with zstd, or in version 2 with the mesh codec.
+     */
+    uint32_t Compress;
+    /**
+     * How hard to compress, from 1 to 22. 0 means the default.
+     */
+    uint32_t Level;
+    /**
+     * If not 0, stores version 2's vertices in small GPU formats. The next four fields need it.
+     */
+    uint32_t Quantize;
+    /**
+     * A step for positions in model units, in place of #PositionBits, so that separate files meet.
+     */
+    double Grid;
+    /**
+     * Bits across the model's longest side, from 2 to 24. 0 means 14.
+     */
+    uint32_t PositionBits;
+    /**
+     * Bits for each unit of UV, from 2 to 24. 0 means 12.
+     */
+    uint32_t UVBits;
+    /**
+     * Bits for each octahedral coordinate of a normal or tangent, from 2 to 16. 0 means 8.
+     */
+    uint32_t NormalBits;
+    /**
+     * How many simplified levels of detail version 2 gets, at most 16.
+     */
+    uint32_t Lods;
+    /**
+     * #CMF_Omit flags. Where a format must have an array that is left out, it holds zeros.
+     */
+    uint32_t Omit;
+    /**
+     * If not 0, replaces a `.h`, `.obj`, `.mtl` or `.glb` file even if CMF did not write it.
+     */
+    uint32_t Force;
+    /**
+     * The most threads to use. 0 leaves it to CMF_SetThreads().
+     */
+    uint32_t Threads;
+    /**
+     * Must be 0.
+     */
+    uint32_t Reserved;
+    /**
+     * The name of the array in a `.h` file. NULL means `obj`.
+     */
+    const char *ArrayName;
+    /**
+     * Changes to make to what is written, or NULL. Your arrays stay as they are.
+     */
+    const struct CMF_Edits *Edits;
+} CMF_WriteOptions;
+
+/**
+ * What CMF_Write() wrote. Set #StructSize, and it fills in the rest.
+ */
+typedef struct CMF_Written {
+    /**
+     * `sizeof(CMF_Written)`.
+     */
+    uint32_t StructSize;
+    /**
+     * The triangles in the file, levels of detail aside.
+     */
+    uint32_t TriangleCount;
+    /**
+     * The vertices in the file.
+     */
+    uint32_t VertexCount;
+    /**
+     * When packing, the triangles that the grid collapsed and that were dropped.
+     */
+    uint32_t CollapsedCount;
+    /**
+     * The file's size.
+     */
+    uint64_t Bytes;
+    /**
+     * When quantising, the farthest that a position moved along an axis, in model units.
+     */
+    double PositionError;
+    /**
+     * What the mesh has and the format cannot hold, such as "parts, materials", or "".
+     */
+    char LeftOut[128];
+} CMF_Written;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Why the calling thread's last failed call failed: one line that is safe to print, or "" if none
+ * has. It names an option by its flag in the `cmf` command. The thread's next failure replaces it.
+ */
+const char *CMF_GetError(void);
+
+/**
+ * The version of the library, such as "1.2.3".
+ */
+const char *CMF_GetVersion(void);
+
+/**
+ * Sets the most threads that a call uses, for the whole process, unless the call's options say
+ * otherwise. With 1, no thread is started. The default is 0: one a core. It never changes a result.
+ */
+void CMF_SetThreads(uint32_t Threads);
+
+/**
+ * Writes a model from your arrays. If that fails, a file that was there stays as it was.
+ *
+ * @param Path The file to write.
+ * @param Mesh The model. Its arrays are only read, and only during the call.
+ * @param Options NULL for the defaults.
+ * @param OutWritten Receives what was written. It may be NULL.
+ */
+enum CMF_Status CMF_Write(const char *Path,
+                          const struct CMF_Mesh *Mesh,
+                          const struct CMF_WriteOptions *Options,
+                          struct CMF_Written *OutWritten);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* COLUMBUS_CMF_H */

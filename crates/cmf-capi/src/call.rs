@@ -1,0 +1,122 @@
+//! What surrounds every call: its status, its message, and the limit on threads.
+
+use std::cell::Cell;
+use std::ffi::c_char;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use cmf::ErrorKind;
+
+/// How a call ended. After a failure, CMF_GetError() says why.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq)]
+pub enum CMF_Status {
+    /// It worked.
+    CMF_OK = 0,
+    /// An argument is NULL or out of range, or an option does not fit the others.
+    CMF_ERROR_ARGUMENT = 1,
+    /// The system could not open, read or write a file.
+    CMF_ERROR_IO = 2,
+    /// The file or the mesh is damaged, or is not a model.
+    CMF_ERROR_INVALID = 3,
+    /// This build or version of the library lacks the format or feature.
+    CMF_ERROR_UNSUPPORTED = 4,
+    /// The model is past a limit, or too large for the format.
+    CMF_ERROR_LIMIT = 5,
+    /// Memory ran out.
+    CMF_ERROR_MEMORY = 6,
+    /// The output would replace a file that CMF did not write. See CMF_WriteOptions::Force.
+    CMF_ERROR_PROTECTED = 7,
+    /// A fault in the library. Please report it.
+    CMF_ERROR_INTERNAL = 8,
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Failure>;
+
+pub(crate) struct Failure {
+    pub(crate) status: CMF_Status,
+    pub(crate) message: String,
+}
+
+impl Failure {
+    pub(crate) fn argument(message: impl Into<String>) -> Self {
+        Self { status: CMF_Status::CMF_ERROR_ARGUMENT, message: message.into() }
+    }
+
+    pub(crate) fn null(name: &str) -> Self {
+        Self::argument(format!("{name} is NULL"))
+    }
+}
+
+impl From<cmf::Error> for Failure {
+    fn from(error: cmf::Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::Io(_) => CMF_Status::CMF_ERROR_IO,
+            ErrorKind::Unsupported => CMF_Status::CMF_ERROR_UNSUPPORTED,
+            ErrorKind::Options => CMF_Status::CMF_ERROR_ARGUMENT,
+            ErrorKind::Limit => CMF_Status::CMF_ERROR_LIMIT,
+            ErrorKind::OutOfMemory => CMF_Status::CMF_ERROR_MEMORY,
+            ErrorKind::Protected => CMF_Status::CMF_ERROR_PROTECTED,
+            _ => CMF_Status::CMF_ERROR_INVALID,
+        };
+        Self { status, message: error.to_string() }
+    }
+}
+
+const MESSAGE_BYTES: usize = 1024;
+
+thread_local! {
+    /// Not a `String`, whose destructor would keep a host from unloading the library.
+    static MESSAGE: Cell<[c_char; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
+}
+
+static THREADS: AtomicU32 = AtomicU32::new(0);
+
+/// Runs the body of a call, so that neither a failure nor a panic goes further.
+pub(crate) fn call(body: impl FnOnce() -> Result<()>) -> CMF_Status {
+    // The library has its own copy of Rust's runtime, so this does not silence the host.
+    static SILENCE: Once = Once::new();
+    SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        let message = format!("internal error: {}", cause.unwrap_or_default());
+        Err(Failure { status: CMF_Status::CMF_ERROR_INTERNAL, message })
+    });
+    let Err(Failure { status, message }) = outcome else { return CMF_Status::CMF_OK };
+    MESSAGE.set(c_text(&message));
+    status
+}
+
+/// `text` with a terminator. Of one that is too long the end stays, where a message has its cause.
+pub(crate) fn c_text<const N: usize>(text: &str) -> [c_char; N] {
+    let kept = &text[text.ceil_char_boundary(text.len().saturating_sub(N - 1))..];
+    let mut array = [0; N];
+    array[..kept.len()].copy_from_slice(bytemuck::cast_slice(kept.as_bytes()));
+    array
+}
+
+/// The most threads for a call whose options ask for `requested`.
+pub(crate) fn threads(requested: u32) -> usize {
+    (if requested == 0 { THREADS.load(Ordering::Relaxed) } else { requested }) as usize
+}
+
+/// Why the calling thread's last failed call failed: one line that is safe to print, or "" if none
+/// has. It names an option by its flag in the `cmf` command. The thread's next failure replaces it.
+#[unsafe(no_mangle)]
+pub extern "C" fn CMF_GetError() -> *const c_char {
+    MESSAGE.with(|message| message.as_ptr().cast())
+}
+
+/// The version of the library, such as "1.2.3".
+#[unsafe(no_mangle)]
+pub extern "C" fn CMF_GetVersion() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// Sets the most threads that a call uses, for the whole process, unless the call's options say
+/// otherwise. With 1, no thread is started. The default is 0: one a core. It never changes a result.
+#[unsafe(no_mangle)]
+pub extern "C" fn CMF_SetThreads(Threads: u32) {
+    THREADS.store(Threads, Ordering::Relaxed);
+}

@@ -1,0 +1,13 @@
+//! libcmf: pointers in, library calls, status out.
+//!
+//! `include/cmf.h` is generated from this crate. So what is public has its C name, and its doc
+//! comment is the C reference, which also says what each pointer must point to.
+
+#![allow(non_snake_case, non_camel_case_types, clippy::missing_safety_doc)]
+
+mod arguments;
+mod call;
+mod material;
+mod mesh;
+mod options;
+mod write;

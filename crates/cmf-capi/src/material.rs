@@ -1,0 +1,54 @@
+//! Materials, both ways.
+
+use std::ffi::c_char;
+
+use cmf::{Material, Textures};
+
+use crate::arguments::string;
+use crate::call::Result;
+
+/// A basic metallic-roughness material.
+///
+/// A texture is a path relative to the source model, with `/` between folders, or "" for none. The
+/// library never opens it. When writing, NULL stands for "".
+#[repr(C)]
+pub struct CMF_Material {
+    /// Its name, which may be empty.
+    pub Name: *const c_char,
+    /// Linear red, green and blue, and alpha.
+    pub BaseColor: [f32; 4],
+    /// From 0 to 1.
+    pub Metallic: f32,
+    /// From 0 to 1.
+    pub Roughness: f32,
+    /// The base colour.
+    pub BaseColorTexture: *const c_char,
+    /// The tangent-space normal map.
+    pub NormalTexture: *const c_char,
+    /// Metalness. If #RoughnessTexture is the same path, the image is packed as in glTF.
+    pub MetallicTexture: *const c_char,
+    /// Roughness.
+    pub RoughnessTexture: *const c_char,
+    /// Ambient occlusion.
+    pub OcclusionTexture: *const c_char,
+    /// Emitted light.
+    pub EmissiveTexture: *const c_char,
+}
+
+impl CMF_Material {
+    /// A copy, under the contract of [`crate::arguments`].
+    pub(crate) unsafe fn read(&self) -> Result<Material> {
+        // SAFETY: the same contract.
+        let text = |text| unsafe { string(text, "a material's name or texture") };
+        let textures = Textures {
+            base_color: text(self.BaseColorTexture)?,
+            normal: text(self.NormalTexture)?,
+            metallic: text(self.MetallicTexture)?,
+            roughness: text(self.RoughnessTexture)?,
+            occlusion: text(self.OcclusionTexture)?,
+            emissive: text(self.EmissiveTexture)?,
+        };
+        let (base_color, metallic, roughness) = (self.BaseColor, self.Metallic, self.Roughness);
+        Ok(Material { name: text(self.Name)?, base_color, metallic, roughness, textures })
+    }
+}

@@ -1,0 +1,152 @@
+//! The options that reading and writing share.
+
+#![allow(dead_code, reason = "only C names the enumerators")]
+
+use std::ffi::c_char;
+
+use bytemuck::Zeroable;
+use cmf::{Axis, Edits, Format, Layout, Normals};
+
+use crate::arguments::{array, choice, growable, string};
+use crate::call::Result;
+
+/// A file format. Those from OBJ on are in the library only if it was built with them.
+#[repr(C)]
+pub enum CMF_Format {
+    /// Whatever the file's magic or extension says.
+    CMF_FORMAT_AUTO = 0,
+    /// `.cmf`, in any layout.
+    CMF_FORMAT_CMF = 1,
+    /// `.bob`.
+    CMF_FORMAT_BOB = 2,
+    /// `.ibo`.
+    CMF_FORMAT_IBO = 3,
+    /// `.h`, C source. Written only.
+    CMF_FORMAT_HEADER = 4,
+    /// `.obj`.
+    CMF_FORMAT_OBJ = 5,
+    /// `.glb`.
+    CMF_FORMAT_GLB = 6,
+    /// `.gltf`. Read only.
+    CMF_FORMAT_GLTF = 7,
+    /// `.fbx`. Read only.
+    CMF_FORMAT_FBX = 8,
+    /// `.ply`. Read only.
+    CMF_FORMAT_PLY = 9,
+    /// `.stl`. Read only.
+    CMF_FORMAT_STL = 10,
+}
+
+/// What each [`CMF_Format`] means.
+pub(crate) const FORMATS: [Option<Format>; 11] = {
+    use Format::*;
+    [
+        None,
+        Some(Cmf),
+        Some(Bob),
+        Some(Ibo),
+        Some(Header),
+        Some(Obj),
+        Some(Glb),
+        Some(Gltf),
+        Some(Fbx),
+        Some(Ply),
+        Some(Stl),
+    ]
+};
+
+/// A layout of CMF.
+#[repr(C)]
+pub enum CMF_Layout {
+    /// Classic when writing CMF. The only choice for other formats.
+    CMF_LAYOUT_DEFAULT = 0,
+    /// Three arrays with no indices.
+    CMF_LAYOUT_CLASSIC = 1,
+    /// Indexed arrays, as Columbus Engine loads them.
+    CMF_LAYOUT_V1 = 2,
+    /// GPU buffers with parts, materials, levels of detail and a checksum.
+    CMF_LAYOUT_V2 = 3,
+}
+
+/// What each [`CMF_Layout`] means.
+pub(crate) const LAYOUTS: [Option<Layout>; 4] = [None, Some(Layout::Classic), Some(Layout::V1), Some(Layout::V2)];
+
+/// An axis that can point up.
+#[repr(C)]
+pub enum CMF_Axis {
+    /// +Y, as in glTF, OpenGL and Unity.
+    CMF_AXIS_Y = 0,
+    /// +Z, as in Blender and Unreal.
+    CMF_AXIS_Z = 1,
+}
+
+/// Which normals a model gets.
+#[repr(C)]
+pub enum CMF_Normals {
+    /// Its own, with those that are missing made.
+    CMF_NORMALS_COMPLETE = 0,
+    /// The same, but opening a model with none at all makes none.
+    CMF_NORMALS_AS_STORED = 1,
+    /// New ones everywhere.
+    CMF_NORMALS_RECOMPUTE = 2,
+}
+
+/// Changes to a model. The default only makes the normals that are missing.
+#[repr(C)]
+#[derive(Zeroable)]
+pub struct CMF_Edits {
+    /// `sizeof(CMF_Edits)`.
+    pub StructSize: u32,
+    /// The number of patterns in #Only.
+    pub OnlyCount: u32,
+    /// Keeps only the parts whose name matches one of these, in which `*` and `?` are wild.
+    pub Only: *const *const c_char,
+    /// Multiplies every position. 0 means 1.
+    pub Scale: f64,
+    /// A #CMF_Normals.
+    pub Normals: u32,
+    /// If not 0, #CreaseAngle counts. Otherwise it is 60, or a file's smoothing groups decide.
+    pub UseCreaseAngle: u32,
+    /// When normals are made, edges sharper than this many degrees stay hard.
+    pub CreaseAngle: f32,
+    /// If not 0, makes MikkTSpace tangents where there are none. That needs UVs.
+    pub Tangents: u32,
+    /// If not 0, moves the middle of the model's bounds to the origin.
+    pub Center: u32,
+    /// The #CMF_Axis that is up in the source.
+    pub SourceUp: u32,
+    /// The #CMF_Axis that is up in the result.
+    pub Up: u32,
+    /// If not 0, mirrors the depth axis and reverses the winding, for a left-handed engine.
+    pub LeftHanded: u32,
+    /// If not 0, puts V = 0 at the top of the image.
+    pub FlipV: u32,
+    /// Must be 0.
+    pub Reserved: u32,
+}
+
+/// The edits that a pointer asks for, under the contract of [`crate::arguments`].
+pub(crate) unsafe fn edits(edits: *const CMF_Edits) -> Result<Edits> {
+    const AXES: [Axis; 2] = [Axis::Y, Axis::Z];
+    // SAFETY: the same contract.
+    let edits = unsafe { growable(edits, "Edits") }?;
+    let mut only = Vec::new();
+    // SAFETY: the same contract.
+    for &pattern in unsafe { array(edits.Only, edits.OnlyCount as usize, "Only") }? {
+        // SAFETY: the same contract.
+        cmf::internal::push(&mut only, unsafe { string(pattern, "a pattern in Only") }?)?;
+    }
+    choice(edits.Reserved, &[()], "Reserved")?;
+    Ok(Edits {
+        only,
+        normals: choice(edits.Normals, &[Normals::Complete, Normals::AsStored, Normals::Recompute], "Normals")?,
+        crease_angle: (edits.UseCreaseAngle != 0).then_some(edits.CreaseAngle),
+        tangents: edits.Tangents != 0,
+        center: edits.Center != 0,
+        scale: if edits.Scale == 0.0 { 1.0 } else { edits.Scale },
+        source_up: choice(edits.SourceUp, &AXES, "SourceUp")?,
+        up: choice(edits.Up, &AXES, "Up")?,
+        left_handed: edits.LeftHanded != 0,
+        flip_v: edits.FlipV != 0,
+    })
+}

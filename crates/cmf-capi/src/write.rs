@@ -1,0 +1,174 @@
+//! Writing a model with every option.
+
+use std::ffi::c_char;
+use std::ptr;
+
+use bytemuck::Zeroable;
+use cmf::internal::with_threads;
+use cmf::{Attributes, Normals, Quantization, SaveOptions, Saved};
+
+use crate::arguments::{choice, growable, path, string, struct_size};
+use crate::call::{CMF_Status, Failure, Result, c_text, call, threads};
+use crate::mesh::CMF_Mesh;
+use crate::options::{CMF_Edits, FORMATS, LAYOUTS, edits};
+
+/// Attributes to leave out of a file. Combine them with `|`.
+#[repr(C)]
+pub enum CMF_Omit {
+    /// Normals.
+    CMF_OMIT_NORMALS = 1,
+    /// Both UV sets.
+    CMF_OMIT_UVS = 2,
+    /// Tangents.
+    CMF_OMIT_TANGENTS = 4,
+    /// Vertex colours.
+    CMF_OMIT_COLORS = 8,
+}
+
+/// How to write a model. An option that cannot apply to the format is an error.
+///
+/// What `cmf --pack` does is #Layout `CMF_LAYOUT_V2` with #Quantize and #Compress.
+#[repr(C)]
+#[derive(Zeroable)]
+pub struct CMF_WriteOptions {
+    /// `sizeof(CMF_WriteOptions)`.
+    pub StructSize: u32,
+    /// A #CMF_Format. By default the path's extension tells.
+    pub Format: u32,
+    /// A #CMF_Layout.
+    pub Layout: u32,
+    /// If not 0, compresses CMF without loss: with zstd, or in version 2 with the mesh codec.
+    pub Compress: u32,
+    /// How hard to compress, from 1 to 22. 0 means the default.
+    pub Level: u32,
+    /// If not 0, stores version 2's vertices in small GPU formats. The next four fields need it.
+    pub Quantize: u32,
+    /// A step for positions in model units, in place of #PositionBits, so that separate files meet.
+    pub Grid: f64,
+    /// Bits across the model's longest side, from 2 to 24. 0 means 14.
+    pub PositionBits: u32,
+    /// Bits for each unit of UV, from 2 to 24. 0 means 12.
+    pub UVBits: u32,
+    /// Bits for each octahedral coordinate of a normal or tangent, from 2 to 16. 0 means 8.
+    pub NormalBits: u32,
+    /// How many simplified levels of detail version 2 gets, at most 16.
+    pub Lods: u32,
+    /// #CMF_Omit flags. Where a format must have an array that is left out, it holds zeros.
+    pub Omit: u32,
+    /// If not 0, replaces a `.h`, `.obj`, `.mtl` or `.glb` file even if CMF did not write it.
+    pub Force: u32,
+    /// The most threads to use. 0 leaves it to CMF_SetThreads().
+    pub Threads: u32,
+    /// Must be 0.
+    pub Reserved: u32,
+    /// The name of the array in a `.h` file. NULL means `obj`.
+    pub ArrayName: *const c_char,
+    /// Changes to make to what is written, or NULL. Your arrays stay as they are.
+    pub Edits: *const CMF_Edits,
+}
+
+impl CMF_WriteOptions {
+    /// The library's options, under the contract of [`crate::arguments`].
+    unsafe fn read(&self) -> Result<SaveOptions> {
+        let small = |value: u32, name| {
+            let value = u8::try_from(value).map_err(|_| Failure::argument(format!("{name} cannot be {value}")));
+            value.map(|value| (value != 0).then_some(value))
+        };
+        let standard = Quantization::default();
+        let quantization = Quantization {
+            position_bits: small(self.PositionBits, "PositionBits")?.unwrap_or(standard.position_bits),
+            grid: (self.Grid != 0.0).then_some(self.Grid),
+            uv_bits: small(self.UVBits, "UVBits")?.unwrap_or(standard.uv_bits),
+            normal_bits: small(self.NormalBits, "NormalBits")?.unwrap_or(standard.normal_bits),
+        };
+        if self.Quantize == 0 && (self.Grid != 0.0 || self.PositionBits | self.UVBits | self.NormalBits != 0) {
+            return Err(Failure::argument("Grid, PositionBits, UVBits and NormalBits need Quantize"));
+        }
+        choice(self.Reserved, &[()], "Reserved")?;
+        choice(self.Omit, &[(); 16], "Omit")?;
+        let keeps = |attribute: CMF_Omit| self.Omit & attribute as u32 == 0;
+        Ok(SaveOptions {
+            format: choice(self.Format, &FORMATS, "Format")?,
+            layout: choice(self.Layout, &LAYOUTS, "Layout")?,
+            compress: self.Compress != 0,
+            level: small(self.Level, "Level")?,
+            quantize: (self.Quantize != 0).then_some(quantization),
+            lods: small(self.Lods, "Lods")?.unwrap_or(0),
+            attributes: Attributes {
+                normals: keeps(CMF_Omit::CMF_OMIT_NORMALS),
+                uvs: keeps(CMF_Omit::CMF_OMIT_UVS),
+                tangents: keeps(CMF_Omit::CMF_OMIT_TANGENTS),
+                colors: keeps(CMF_Omit::CMF_OMIT_COLORS),
+            },
+            // SAFETY: the same contract.
+            name: (!self.ArrayName.is_null()).then(|| unsafe { string(self.ArrayName, "ArrayName") }).transpose()?,
+            force: self.Force != 0,
+            threads: threads(self.Threads),
+        })
+    }
+}
+
+/// What CMF_Write() wrote. Set #StructSize, and it fills in the rest.
+#[repr(C)]
+pub struct CMF_Written {
+    /// `sizeof(CMF_Written)`.
+    pub StructSize: u32,
+    /// The triangles in the file, levels of detail aside.
+    pub TriangleCount: u32,
+    /// The vertices in the file.
+    pub VertexCount: u32,
+    /// When packing, the triangles that the grid collapsed and that were dropped.
+    pub CollapsedCount: u32,
+    /// The file's size.
+    pub Bytes: u64,
+    /// When quantising, the farthest that a position moved along an axis, in model units.
+    pub PositionError: f64,
+    /// What the mesh has and the format cannot hold, such as "parts, materials", or "".
+    pub LeftOut: [c_char; 128],
+}
+
+impl CMF_Written {
+    fn new(size: usize, saved: &Saved) -> Self {
+        Self {
+            StructSize: size as u32,
+            TriangleCount: saved.triangles as u32,
+            VertexCount: saved.vertices as u32,
+            CollapsedCount: saved.collapsed as u32,
+            Bytes: saved.bytes,
+            PositionError: saved.position_error.unwrap_or(0.0),
+            LeftOut: c_text(&saved.left_out.join(", ")),
+        }
+    }
+}
+
+/// Writes a model from your arrays. If that fails, a file that was there stays as it was.
+///
+/// @param Path The file to write.
+/// @param Mesh The model. Its arrays are only read, and only during the call.
+/// @param Options NULL for the defaults.
+/// @param OutWritten Receives what was written. It may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn CMF_Write(
+    Path: *const c_char,
+    Mesh: *const CMF_Mesh,
+    Options: *const CMF_WriteOptions,
+    OutWritten: *mut CMF_Written,
+) -> CMF_Status {
+    // SAFETY: the pointers are as documented, and the mesh is dropped before the call returns.
+    call(|| unsafe {
+        let (path, given) = (path(Path, "Path")?, growable(Options, "Options")?);
+        let (options, mut edits) = (given.read()?, edits(given.Edits)?);
+        if !options.attributes.normals {
+            edits.normals = Normals::AsStored;
+        }
+        let report_size = (!OutWritten.is_null()).then(|| struct_size(OutWritten, "OutWritten")).transpose()?;
+        struct_size(Mesh, "Mesh")?;
+        let mesh = with_threads(options.threads, || growable(Mesh, "Mesh")?.borrow())?;
+        let saved = cmf::save(&cmf::edit(mesh, &edits, options.threads)?, path, &options)?;
+        if let Some(size) = report_size {
+            let written = CMF_Written::new(size, &saved);
+            ptr::copy((&raw const written).cast::<u8>(), OutWritten.cast(), size.min(size_of_val(&written)));
+        }
+        Ok(())
+    })
+}
