@@ -96,6 +96,11 @@ impl Error {
         Self::new(ErrorKind::OutOfMemory, "out of memory")
     }
 
+    /// The same error, as one in `what`: a piece of a file that has no lines.
+    pub(crate) fn within(&self, what: impl fmt::Display) -> Self {
+        Self::new(self.kind(), format!("{what}: {}", self.0.cause))
+    }
+
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.0.place = Some(place);
         self

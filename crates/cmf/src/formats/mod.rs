@@ -3,6 +3,8 @@
 
 pub(crate) mod bob;
 pub(crate) mod classic;
+#[cfg(feature = "gltf")]
+pub(crate) mod gltf;
 pub(crate) mod header;
 pub(crate) mod ibo;
 #[cfg(feature = "obj")]
@@ -63,6 +65,8 @@ pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, contex
         (Format::Ibo, _) => ibo::read(input, &context.limits).map(Draft::from),
         #[cfg(feature = "obj")]
         (Format::Obj, _) => obj::read(input, context),
+        #[cfg(feature = "gltf")]
+        (Format::Glb | Format::Gltf, _) => gltf::read(input, context),
         _ => Err(not_built(format)),
     }
 }

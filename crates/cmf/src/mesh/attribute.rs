@@ -65,6 +65,12 @@ impl<T: Copy> Attribute<T> {
         self.indices.clone()
     }
 
+    /// Whether each value belongs to the value of `other` that has its index.
+    pub(crate) fn is_indexed_like<U: Copy>(&self, other: &Attribute<U>) -> bool {
+        let address = |indices: &Option<Indices>| indices.as_ref().map(Arc::as_ptr);
+        self.values.len() == other.values.len() && address(&self.indices) == address(&other.indices)
+    }
+
     /// The number of corners.
     pub fn corner_count(&self) -> usize {
         self.indices().map_or(self.values.len(), <[u32]>::len)

@@ -7,6 +7,10 @@ pub(crate) mod color;
 mod draft;
 mod part;
 mod placement;
+#[cfg(any(feature = "fbx", feature = "gltf"))]
+pub(crate) mod scene;
+#[cfg(any(feature = "fbx", feature = "gltf"))]
+pub(crate) mod shape;
 mod welded;
 
 pub use attribute::Attribute;

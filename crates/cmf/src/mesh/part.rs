@@ -24,6 +24,14 @@ impl Part {
         Self { name: name.into(), material, ranges: vec![triangles] }
     }
 
+    pub(crate) fn add(&mut self, triangles: Range<usize>) -> Result<()> {
+        match self.ranges.last_mut() {
+            Some(last) if last.end == triangles.start => last.end = triangles.end,
+            _ => memory::push(&mut self.ranges, triangles)?,
+        }
+        Ok(())
+    }
+
     /// The number of each of its triangles.
     pub fn triangles(&self) -> impl Iterator<Item = usize> + Clone {
         self.ranges.iter().cloned().flatten()
@@ -112,11 +120,7 @@ impl PartList {
         let Some(part) = self.parts.get_mut(index) else {
             return memory::push(&mut self.parts, Part::new(name, material, triangles));
         };
-        match part.ranges.last_mut() {
-            Some(last) if last.end == triangles.start => last.end = triangles.end,
-            _ => memory::push(&mut part.ranges, triangles)?,
-        }
-        Ok(())
+        part.add(triangles)
     }
 }
 

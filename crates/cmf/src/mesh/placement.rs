@@ -11,6 +11,8 @@ pub(crate) struct Placement {
     affine: DAffine3,
     /// The inverse transpose up to its scale, which exists even if the transform flattens.
     for_normals: DMat3,
+    /// Moving and scaling evenly leave directions as they are, to the bit.
+    turns: bool,
     /// Whether triangles must be wound the other way to keep facing out.
     pub(crate) mirrors: bool,
 }
@@ -20,7 +22,8 @@ impl Placement {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = affine.matrix3;
         let mirrors = affine.matrix3.determinant() < 0.0;
         let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        Self { affine, for_normals: if mirrors { -cofactors } else { cofactors }, mirrors }
+        let turns = x.x <= 0.0 || affine.matrix3 != DMat3::IDENTITY * x.x;
+        Self { affine, for_normals: if mirrors { -cofactors } else { cofactors }, turns, mirrors }
     }
 
     #[inline]
@@ -31,12 +34,12 @@ impl Placement {
     /// The normal keeps its length, and one that is missing stays so.
     #[inline]
     pub(crate) fn normal(&self, normal: [f32; 3]) -> [f32; 3] {
-        turned(&self.for_normals, normal)
+        if self.turns { turned(&self.for_normals, normal) } else { normal }
     }
 
     #[inline]
     pub(crate) fn tangent(&self, [direction @ .., sign]: [f32; 4]) -> [f32; 4] {
-        let [x, y, z] = turned(&self.affine.matrix3, direction);
+        let [x, y, z] = if self.turns { turned(&self.affine.matrix3, direction) } else { direction };
         [x, y, z, if self.mirrors { -sign } else { sign }]
     }
 }
@@ -59,9 +62,7 @@ impl Mesh {
         if self.positions.first_not_finite().is_some() {
             return Err(Error::invalid("a transform or --scale takes a position past the range of 32-bit floats"));
         }
-        // Moving and scaling evenly leave directions as they are, to the bit.
-        let scale = affine.matrix3.x_axis.x;
-        if scale <= 0.0 || affine.matrix3 != DMat3::IDENTITY * scale {
+        if placement.turns {
             self.normals.as_mut().map_or(Ok(()), |normals| normals.change(|normal| placement.normal(normal)))?;
             self.tangents.as_mut().map_or(Ok(()), |tangents| tangents.change(|tangent| placement.tangent(tangent)))?;
         }

@@ -37,7 +37,7 @@ fn check_folder(folder: &Path, area_tolerance: f64) {
     for line in lines {
         let row: HashMap<_, _> = columns.clone().zip(line).collect();
         let name = row["file"];
-        if !name.ends_with(".obj") && !name.ends_with(".cmf") {
+        if [".fbx", ".ply", ".stl"].iter().any(|extension| name.ends_with(extension)) {
             continue;
         }
         let mut file = Vec::new();

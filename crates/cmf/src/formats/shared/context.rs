@@ -31,4 +31,9 @@ impl Context<'_> {
             self.left_out.push(what);
         }
     }
+
+    /// The same for each of several things that the file may have.
+    pub(crate) fn leave_out_if<const N: usize>(&mut self, things: [(bool, &'static str); N]) {
+        things.into_iter().filter(|(has, _)| *has).for_each(|(_, what)| self.leave_out(what));
+    }
 }

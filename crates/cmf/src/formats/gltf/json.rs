@@ -1,0 +1,233 @@
+//! The part of glTF 2.0's JSON that a mesh needs. Names are the specification's.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::base::error::{Error, Place, Result};
+use crate::base::memory;
+
+/// An index, count or offset. JSON may spell 1 as `1.0`.
+#[derive(Deserialize, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[serde(try_from = "f64")]
+pub(super) struct Whole(pub(super) usize);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let is_whole = (0.0..9e15).contains(&number) && number as usize as f64 == number;
+        is_whole.then_some(Self(number as usize)).ok_or_else(|| format!("{number} is not an index, count or offset"))
+    }
+}
+
+impl Whole {
+    /// The item with this index in a list of `what`.
+    pub(super) fn of<'a, T>(self, list: &'a [T], what: &str) -> Result<&'a T> {
+        let missing = || Error::invalid(format!("{what} {} does not exist: there are {}", self.0, list.len()));
+        list.get(self.0).ok_or_else(missing)
+    }
+}
+
+/// Declares JSON objects whose properties may all be left out.
+macro_rules! objects {
+    ($($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Deserialize, Default)]
+        #[serde(default, rename_all = "camelCase")]
+        pub(super) struct $name { $($(#[$meta])* pub(super) $field: $type,)* }
+    )*};
+}
+
+/// Accessors by the name of their attribute.
+pub(super) type Attributes = BTreeMap<String, Whole>;
+
+objects! {
+    Root {
+        extensions_used: Vec<String>,
+        extensions_required: Vec<String>,
+        scene: Option<Whole>,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        meshes: Vec<Mesh>,
+        skins: Vec<Skin>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<BufferView>,
+        buffers: Vec<Buffer>,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+        images: Vec<Resource>,
+        animations: Vec<IgnoredAny>,
+        cameras: Vec<IgnoredAny>,
+    }
+    Header {
+        asset: Option<Asset>,
+    }
+    Asset {
+        version: serde_json::Value,
+    }
+    Scene {
+        nodes: Vec<Whole>,
+    }
+    Node {
+        name: Option<String>,
+        children: Vec<Whole>,
+        mesh: Option<Whole>,
+        skin: Option<Whole>,
+        weights: Option<Vec<f32>>,
+        matrix: Option<[f64; 16]>,
+        translation: [f64; 3],
+        rotation: Option<[f64; 4]>,
+        scale: Option<[f64; 3]>,
+        extensions: NodeExtensions,
+    }
+    NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")]
+        instancing: Option<Instancing>,
+    }
+    Instancing {
+        attributes: Attributes,
+    }
+    Mesh {
+        name: Option<String>,
+        primitives: Vec<Primitive>,
+        weights: Vec<f32>,
+    }
+    Primitive {
+        attributes: Attributes,
+        indices: Option<Whole>,
+        material: Option<Whole>,
+        mode: Option<Whole>,
+        targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Draco>,
+    }
+    Draco {
+        buffer_view: Whole,
+        attributes: Attributes,
+    }
+    Skin {
+        joints: Vec<Whole>,
+        inverse_bind_matrices: Option<Whole>,
+    }
+    Accessor {
+        buffer_view: Option<Whole>,
+        byte_offset: Whole,
+        component_type: Whole,
+        normalized: bool,
+        count: Whole,
+        r#type: String,
+        sparse: Option<Sparse>,
+    }
+    Sparse {
+        count: Whole,
+        indices: SparseArray,
+        values: SparseArray,
+    }
+    SparseArray {
+        buffer_view: Whole,
+        byte_offset: Whole,
+        component_type: Whole,
+    }
+    BufferView {
+        buffer: Whole,
+        byte_offset: Whole,
+        byte_length: Whole,
+        byte_stride: Whole,
+        extensions: MeshoptExtensions,
+    }
+    Buffer {
+        uri: Option<String>,
+        extensions: MeshoptExtensions,
+    }
+    MeshoptExtensions {
+        #[serde(rename = "EXT_meshopt_compression")]
+        ext: Option<Meshopt>,
+        #[serde(rename = "KHR_meshopt_compression")]
+        khr: Option<Meshopt>,
+    }
+    Meshopt {
+        buffer: Whole,
+        byte_offset: Whole,
+        byte_length: Whole,
+        byte_stride: Whole,
+        count: Whole,
+        mode: String,
+        filter: Option<String>,
+        fallback: bool,
+    }
+    Material {
+        name: Option<String>,
+        pbr_metallic_roughness: Pbr,
+        normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
+        emissive_texture: Option<TextureUse>,
+        extensions: MaterialExtensions,
+    }
+    Pbr {
+        base_color_factor: Option<[f32; 4]>,
+        base_color_texture: Option<TextureUse>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureUse>,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        glossy: Option<Glossy>,
+    }
+    Glossy {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureUse>,
+        glossiness_factor: Option<f32>,
+    }
+    TextureUse {
+        index: Whole,
+        tex_coord: Whole,
+        extensions: TextureUseExtensions,
+    }
+    TextureUseExtensions {
+        #[serde(rename = "KHR_texture_transform")]
+        transform: Option<TextureTransform>,
+    }
+    TextureTransform {
+        offset: [f64; 2],
+        rotation: f64,
+        scale: Option<[f64; 2]>,
+        tex_coord: Option<Whole>,
+    }
+    Texture {
+        source: Option<Whole>,
+        extensions: BTreeMap<String, Texture>,
+    }
+    Resource {
+        uri: Option<String>,
+    }
+}
+
+impl MeshoptExtensions {
+    pub(super) fn get(&self) -> Option<&Meshopt> {
+        self.khr.as_ref().or(self.ext.as_ref())
+    }
+}
+
+pub(super) fn parse(bytes: &[u8]) -> Result<Root> {
+    // The parser aborts if memory runs out.
+    memory::ensure_room(2 * bytes.len() + 512 * memchr::memchr_iter(b'{', bytes).count())?;
+    let text = String::from_utf8_lossy(bytes);
+    // Some writers pad with zeros, and some editors end a file with Ctrl-Z.
+    let text = text.trim_end_matches(|c| c <= ' ');
+    let damaged = |error: serde_json::Error| {
+        let cause = error.to_string().replace(&format!(" at line {} column ", error.line()), " at column ");
+        Error::invalid(format!("not valid glTF: {cause}")).at(Place::Line(error.line() as u64))
+    };
+    // Version 1 has another schema, so this comes first.
+    match serde_json::from_str::<Header>(text).map_err(damaged)?.asset.map(|asset| asset.version.to_string()) {
+        Some(version) if version.trim_matches('"').split('.').next() == Some("2") => {}
+        Some(version) => return Err(Error::unsupported(format!("glTF version {version} is not supported, only 2"))),
+        None => return Err(Error::invalid("not a glTF 2 file: the JSON has no \"asset\"")),
+    }
+    serde_json::from_str(text).map_err(damaged)
+}

@@ -1,0 +1,98 @@
+//! glTF 2.0, as JSON or as GLB.
+//!
+//! Bytes go up through `buffers`, `accessor` and `primitive` to become shapes, and `nodes` places
+//! them.
+
+mod accessor;
+mod buffers;
+mod draco;
+mod json;
+mod material;
+mod meshopt;
+mod nodes;
+mod primitive;
+
+use super::Context;
+use super::text::Text;
+use crate::base::error::{Error, Place, Result};
+use crate::base::input::Input;
+use crate::mesh::{Draft, Shading};
+use buffers::Buffers;
+
+const MAGIC: &[u8; 4] = b"glTF";
+const JSON_CHUNK: &[u8; 4] = b"JSON";
+const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
+
+/// The extensions that change geometry and that are read.
+const SUPPORTED: [&str; 5] = [
+    "KHR_mesh_quantization",
+    "KHR_draco_mesh_compression",
+    "KHR_meshopt_compression",
+    "EXT_meshopt_compression",
+    "EXT_mesh_gpu_instancing",
+];
+
+/// How the names of extensions that leave geometry alone go on, after their vendor's prefix.
+const HARMLESS: [&str; 11] = [
+    "material",
+    "texture_",
+    "packing_",
+    "technique",
+    "blend",
+    "light",
+    "animation_",
+    "audio",
+    "xmp",
+    "node_",
+    "interactivity",
+];
+
+pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
+    let text = Text::new(input)?;
+    let bytes = text.input().whole()?;
+    let (json, binary) = if bytes.starts_with(MAGIC) { chunks(&bytes)? } else { (&bytes[text.start as usize..], None) };
+    let root = json::parse(json)?;
+    if let Some(name) = root.extensions_required.iter().find(|name| !is_understood(name)) {
+        return Err(Error::unsupported(format!("the file requires the extension {name}, which is not supported")));
+    }
+    let mut scene = nodes::scene(&Buffers::open(&root, binary, context)?, context)?;
+    scene.materials = material::read_all(&root, context)?;
+    let has_lights = root.extensions_used.iter().any(|name| name.contains("_lights_"));
+    context.leave_out_if([
+        (!root.animations.is_empty(), "animation"),
+        (!root.cameras.is_empty(), "cameras"),
+        (has_lights, "lights"),
+        (root.scenes.len() > 1, "other scenes"),
+    ]);
+    drop(bytes);
+    scene.bake(context.origin, Shading::Flat, &context.limits)
+}
+
+fn is_understood(extension: &str) -> bool {
+    let topic = extension.split_once('_').map_or("", |(_, topic)| topic);
+    SUPPORTED.contains(&extension) || HARMLESS.iter().any(|start| topic.starts_with(start))
+}
+
+/// A GLB's JSON, and its binary chunk if it has one.
+fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let cut_short = |at: usize| {
+        Error::invalid(format!("the file is cut short: it ends after {} bytes", file.len())).at(Place::Byte(at as u64))
+    };
+    let word = |at: usize| match file.get(at..at + 4) {
+        Some(bytes) => Ok(bytemuck::pod_read_unaligned::<u32>(bytes) as usize),
+        None => Err(cut_short(at)),
+    };
+    let chunk = |at: usize, kind: &[u8; 4]| {
+        let len = word(at)?;
+        let data = file.get(at + 8..).and_then(|rest| rest.get(..len)).ok_or_else(|| cut_short(at))?;
+        Ok::<_, Error>((file[at + 4..at + 8] == *kind).then_some(data))
+    };
+    let version = word(4)?;
+    if version != 2 {
+        return Err(Error::unsupported(format!("GLB version {version} is not supported, only 2")));
+    }
+    let json = chunk(12, JSON_CHUNK)?;
+    let json = json.ok_or_else(|| Error::invalid("the first chunk is not JSON").at(Place::Byte(12)))?;
+    let next = 20 + json.len();
+    Ok((json, if next < word(8)? { chunk(next, BINARY_CHUNK)? } else { None }))
+}
