@@ -36,7 +36,7 @@ mod process;
 
 pub use base::error::{Error, ErrorKind, Place, Result};
 pub use base::limits::Limits;
-pub use base::output::abandon_saves;
+pub use base::output::{abandon_saves, replace_file};
 pub use base::side_files::Resolver;
 pub use base::text::printable;
 pub use formats::v2::{Section, View};

@@ -24,6 +24,15 @@ pub fn abandon_saves() {
     std::mem::forget(files);
 }
 
+/// Writes a file with the care that a save takes: if that fails, a file that was there stays whole.
+pub fn replace_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+    let replace = |mut output: Output| {
+        output.write_all(bytes)?;
+        output.commit(false)
+    };
+    Output::create(path.as_ref()).and_then(replace).map_err(|error| error.in_file(path))
+}
+
 /// A file being written. It takes its place at [`commit`](Self::commit), or else vanishes.
 pub(crate) struct Output {
     file: File,

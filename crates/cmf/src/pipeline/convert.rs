@@ -33,9 +33,9 @@ impl Converted {
 /// cmf::convert("ship.fbx", "ship.cmf", &Default::default(), &cmf::SaveOptions::packed())?;
 /// # Ok::<(), cmf::Error>(())
 /// ```
-pub fn convert<'a>(
-    source: impl Into<Source<'a>>,
-    target: impl Into<Target<'a>>,
+pub fn convert<'s, 't>(
+    source: impl Into<Source<'s>>,
+    target: impl Into<Target<'t>>,
     load: &LoadOptions,
     save: &SaveOptions,
 ) -> Result<Converted> {

@@ -1,0 +1,86 @@
+//! `cmf INPUT OUTPUT`
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::time::Instant;
+
+use cmf::{Edits, ErrorKind, Format, LoadOptions, Normals, SaveOptions, Target};
+
+use super::folder;
+use crate::failure::{Failure, Result, forbid};
+use crate::flags::Convert;
+use crate::input::{self, is_pipe};
+use crate::{depfile, interrupt};
+
+pub fn run(flags: &Convert) -> Result {
+    let (input, output) = flags.input.as_deref().zip(flags.output.as_deref()).expect("clap requires both");
+    if let Some(depfile) = &flags.depfile {
+        let is_model = Format::of_path(depfile).is_some() || depfile == input || depfile == output;
+        forbid([
+            (is_pipe(output), "--depfile needs a file as the output"),
+            (is_model || is_pipe(depfile), "--depfile needs a file of its own, such as model.d"),
+        ])?;
+    }
+    if !is_pipe(input) && input.is_dir() { folder::run(input, output, flags) } else { file(input, output, flags) }
+}
+
+fn file(input: &Path, output: &Path, flags: &Convert) -> Result {
+    let start = Instant::now();
+    let format = output_format(output, flags.writing.to)?;
+    let (load, save) = options(flags, format, [flags.reading.from.or(Format::of_path(input))].into_iter())?;
+    let messages = flags.running.messages();
+
+    let mut stdout = io::stdout();
+    let (target, name) = if is_pipe(output) {
+        let is_binary = !matches!(format, Format::Obj | Format::Header);
+        forbid([(is_binary && stdout.is_terminal(), "the output is binary; send it to a file or a pipe")])?;
+        (Target::Writer(&mut stdout), Path::new("standard output"))
+    } else {
+        interrupt::clean_up_on_signals()?;
+        (Target::Path(output), output)
+    };
+    // A bar would be drawn into a model that goes to the same terminal.
+    let progress = (!is_pipe(output)).then(|| messages.progress(1, input::size(input)));
+    // The library names the files at fault, but it knows no name for a writer.
+    let named = |error: cmf::Error| if matches!(error.kind(), ErrorKind::Io(_)) { error.in_file(name) } else { error };
+    let converted = input::read(input, |source| cmf::convert(source, target, &load, &save).map_err(named))?;
+    drop(progress);
+
+    if let Some(path) = &flags.depfile {
+        let input = Some(input).filter(|input| !is_pipe(input));
+        cmf::replace_file(path, &depfile::rule(output, input, &converted.source.side_files)?)?;
+    }
+    messages.converted(input::name(input), name, &converted, start.elapsed());
+    Ok(())
+}
+
+fn output_format(output: &Path, to: Option<Format>) -> Result<Format> {
+    let wrong = |cause: &str| Err(Failure::usage(format!("{}: {cause}", output.display())));
+    match (to, Format::of_path(output)) {
+        _ if is_pipe(output) => Ok(to.unwrap_or(Format::Cmf)),
+        _ if output.is_dir() => wrong("this is a folder; name a file in it, or give a folder as the input"),
+        // The file would be read back as what it is not, or replace a model that someone made.
+        (Some(to), Some(named)) if to != named => wrong(&format!("--to asks for {to}; change one of the two")),
+        (Some(format), _) | (_, Some(format)) => Ok(format),
+        (None, None) => wrong("the extension names no format; use .cmf, .bob, .ibo, .h, .obj or .glb, or --to"),
+    }
+}
+
+/// The library's options for inputs whose names give these formats, or what is wrong with the flags.
+pub(super) fn options(
+    flags: &Convert,
+    format: Format,
+    mut inputs: impl Iterator<Item = Option<Format>> + Clone,
+) -> Result<(LoadOptions, SaveOptions)> {
+    flags.geometry.check_axes(inputs.clone())?;
+    let edits = Edits { tangents: flags.writing.tangents, ..flags.geometry.edits()? };
+    let save = flags.writing.options(format, inputs.any(|input| input.is_none_or(|input| input == Format::Cmf)))?;
+    let makes_normals = edits.normals == Normals::Recompute || edits.crease_angle.is_some();
+    forbid([
+        (makes_normals && !save.attributes.normals, "--recompute-normals and --crease-angle need normals; add -n"),
+        (edits.flip_v && !save.attributes.uvs, "--flip-v needs UVs; add -t"),
+    ])?;
+    let load = flags.reading.options(edits, &flags.running);
+    let save = SaveOptions { threads: load.threads, ..save };
+    Ok((load, save))
+}

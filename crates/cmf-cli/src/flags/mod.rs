@@ -1,0 +1,29 @@
+//! The flags. Parsing, `--help`, the man pages and the completions all come from these definitions.
+
+mod bob;
+mod cmf;
+mod reading;
+mod writing;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+pub use self::bob::Bob;
+pub use self::cmf::{Check, Cmf, Convert, Subcommand};
+pub use reading::{Geometry, Reading, Running};
+pub use writing::Writing;
+
+/// A parser for one of the library's enums, given each value's word.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let (words, values): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
+    PossibleValuesParser::new(words.clone()).map(move |given| {
+        values[words.iter().position(|word| word.eq_ignore_ascii_case(&given)).expect("clap has checked it")]
+    })
+}
+
+fn formats(test: fn(::cmf::Format) -> bool) -> impl TypedValueParser<Value = ::cmf::Format> {
+    one_of(
+        ::cmf::Format::ALL.into_iter().filter(move |&format| test(format)).map(|format| (format.extension(), format)),
+    )
+}

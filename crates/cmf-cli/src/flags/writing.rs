@@ -1,0 +1,128 @@
+//! The flags that say what `cmf` writes.
+
+use clap::Args;
+use cmf::{Attributes, Format, Layout, Quantization, SaveOptions};
+
+use super::{formats, one_of};
+use crate::failure::{Failure, Result, forbid};
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Writing {
+    /// The output's format [default: by its extension; cmf for a folder or a pipe]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats(Format::is_writable))]
+    pub to: Option<Format>,
+    /// CMF's layout [default: classic, but a CMF input keeps its own]. Today's Columbus Engine loads
+    /// only --layout v1 without -c
+    #[arg(long, ignore_case = true)]
+    #[arg(value_parser = one_of([("classic", Layout::Classic), ("v1", Layout::V1), ("v2", Layout::V2)]))]
+    layout: Option<Layout>,
+    /// Compress without loss: with zstd, or in v2 with the mesh codec
+    #[arg(short, long)]
+    compress: bool,
+    /// How hard to compress, from 1 to 22 [default: 3]
+    #[arg(long, value_name = "N")]
+    level: Option<u8>,
+    /// The name of the array in a .h file [default: obj]
+    #[arg(long)]
+    name: Option<String>,
+    /// Replace an .obj, .mtl, .h or .glb file that CMF did not write
+    #[arg(long)]
+    force: bool,
+
+    /// The smallest files: short for --layout v2 --quantize -c
+    #[arg(long, help_heading = VERSION_2)]
+    pack: bool,
+    /// Store vertices in small GPU formats
+    #[arg(long, help_heading = VERSION_2)]
+    quantize: bool,
+    /// Bits across the model's longest side, from 2 to 24 [default: 14]
+    #[arg(long, value_name = "N", help_heading = VERSION_2)]
+    position_bits: Option<u8>,
+    /// Snap positions to a world grid instead, so that separate files meet
+    #[arg(long, value_name = "STEP", conflicts_with = "position_bits", allow_negative_numbers = true)]
+    #[arg(help_heading = VERSION_2)]
+    grid: Option<f64>,
+    /// Bits for each unit of UV, from 2 to 24 [default: 12]
+    #[arg(long, value_name = "N", help_heading = VERSION_2)]
+    uv_bits: Option<u8>,
+    /// Bits for each half of a normal or tangent, from 2 to 16 [default: 8]
+    #[arg(long, value_name = "N", help_heading = VERSION_2)]
+    normal_bits: Option<u8>,
+    /// Add N simplified levels of detail, at most 16
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, help_heading = VERSION_2)]
+    lods: u8,
+
+    /// Write positions. With none of -v -t -n, all that the format holds is written
+    #[arg(short, long, help_heading = ATTRIBUTES)]
+    vertices: bool,
+    /// Write positions and UVs
+    #[arg(short, long, help_heading = ATTRIBUTES)]
+    texcoords: bool,
+    /// Write positions and normals
+    #[arg(short, long, help_heading = ATTRIBUTES)]
+    normals: bool,
+    /// Write tangents too, made with MikkTSpace if the source has none
+    #[arg(long, help_heading = ATTRIBUTES)]
+    pub tangents: bool,
+    /// Write vertex colours too
+    #[arg(long, help_heading = ATTRIBUTES)]
+    colors: bool,
+}
+
+const VERSION_2: &str = "CMF version 2";
+const ATTRIBUTES: &str = "Attributes";
+
+impl Writing {
+    /// The options for an output in `format`. With `from_cmf`, an input may bring its own layout.
+    pub fn options(&self, format: Format, from_cmf: bool) -> Result<SaveOptions> {
+        let preset = if self.pack { SaveOptions::packed() } else { SaveOptions::default() };
+        let options = SaveOptions {
+            format: Some(format),
+            layout: preset.layout.or(self.layout),
+            compress: preset.compress || self.compress,
+            level: self.level,
+            quantize: (self.pack || self.quantize).then(|| self.quantization()),
+            lods: self.lods,
+            attributes: self.attributes(),
+            name: self.name.clone(),
+            force: self.force,
+            ..preset
+        };
+        let layout = options.layout.or((format == Format::Cmf && !from_cmf).then(Layout::default));
+        SaveOptions { layout, ..options.clone() }.validate(format).map_err(Failure::usage)?;
+
+        let sets_bits = self.position_bits.or(self.uv_bits).or(self.normal_bits).is_some() || self.grid.is_some();
+        let holds_tangents = format == Format::Glb || (format == Format::Cmf && layout != Some(Layout::Classic));
+        forbid([
+            (self.layout.is_some() && self.layout != options.layout, "--pack writes v2; leave out --layout"),
+            (
+                sets_bits && options.quantize.is_none(),
+                "--position-bits, --grid, --uv-bits and --normal-bits need --quantize or --pack",
+            ),
+            (self.tangents && !holds_tangents, "--tangents needs --layout v1, --layout v2 or a .glb output"),
+            (
+                self.colors && !holds_tangents && format != Format::Obj,
+                "--colors needs --layout v1, --layout v2, or a .glb or .obj output",
+            ),
+        ])?;
+        Ok(options)
+    }
+
+    fn quantization(&self) -> Quantization {
+        let default = Quantization::default();
+        Quantization {
+            position_bits: self.position_bits.unwrap_or(default.position_bits),
+            grid: self.grid,
+            uv_bits: self.uv_bits.unwrap_or(default.uv_bits),
+            normal_bits: self.normal_bits.unwrap_or(default.normal_bits),
+        }
+    }
+
+    pub fn attributes(&self) -> Attributes {
+        if !(self.vertices || self.texcoords || self.normals) {
+            return Attributes::ALL;
+        }
+        Attributes { normals: self.normals, uvs: self.texcoords, tangents: self.tangents, colors: self.colors }
+    }
+}
