@@ -34,3 +34,10 @@ pub fn volume(mesh: &Mesh) -> f64 {
     let middle = DVec3::from(mesh.bounds().center());
     triangles(mesh).map(|[a, b, c]| (a - middle).dot((b - middle).cross(c - middle)) / 6.0).sum()
 }
+
+/// Every model in the corpus that loads; none without a corpus.
+pub fn corpus_models() -> impl Iterator<Item = Mesh> {
+    let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let paths = corpus().into_iter().flat_map(entries).flat_map(entries);
+    paths.filter_map(|path| Some(cmf::load(path, &Default::default()).ok()?.mesh))
+}

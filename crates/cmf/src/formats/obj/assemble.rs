@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::chunk::{Chunk, ColorRange, WHITE};
+use super::chunk::{Chunk, ColorRange, UNCOLORED};
 use super::groups::Groups;
 use super::index::{self, MISSING, MOST_VALUES};
 use crate::base::error::{Error, Result};
@@ -72,7 +72,7 @@ impl Assembly {
         }
 
         if !chunk.colors.is_empty() {
-            memory::pad(&mut self.colors, self.positions.len(), WHITE)?;
+            memory::pad(&mut self.colors, self.positions.len(), UNCOLORED)?;
             memory::extend(&mut self.colors, &chunk.colors)?;
         }
         chunk.paint.iter_mut().for_each(|(after, _)| *after += self.positions.len());
@@ -151,15 +151,16 @@ impl Assembly {
             return Ok(());
         }
         let of_byte: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0));
-        if self.color_range.above_one && !self.color_range.not_bytes {
-            // Only now is it known that the colours ran to 255.
-            let rescaled = |linear: f32| of_byte[(srgb_from_linear(linear) + 0.5) as u8 as usize];
-            parallel::update(&mut self.colors, |_, color| {
-                let [r, g, b, alpha] = *color;
+        let ran_to_255 = self.color_range.above_one && !self.color_range.not_bytes;
+        let rescaled = |linear: f32| of_byte[(srgb_from_linear(linear) + 0.5) as u8 as usize];
+        memory::pad(&mut self.colors, self.positions.len(), UNCOLORED)?;
+        parallel::update(&mut self.colors, |_, color| match *color {
+            [.., alpha] if alpha.is_nan() => *color = [1.0; 4],
+            [r, g, b, alpha] if ran_to_255 => {
                 *color = [rescaled(r), rescaled(g), rescaled(b), if alpha > 1.0 { alpha / 255.0 } else { alpha }];
-            });
-        }
-        memory::pad(&mut self.colors, self.positions.len(), WHITE)?;
+            }
+            _ => {}
+        });
         // A block of ZBrush's colours belongs to the vertices just before it.
         for block in self.paint.chunk_by(|a, b| a.0 == b.0) {
             let first = block[0].0.saturating_sub(block.len());

@@ -9,7 +9,8 @@ use crate::formats::text::{Cursor, Span, Text};
 use crate::mesh::Polygons;
 use crate::mesh::color::linear_from_srgb;
 
-pub(super) const WHITE: [f32; 4] = [1.0; 4];
+/// Stands for a vertex with no colour until the range of the others is known.
+pub(super) const UNCOLORED: [f32; 4] = [f32::NAN; 4];
 
 /// A statement that changes the state of those after it.
 pub(super) enum Statement {
@@ -176,7 +177,7 @@ impl Chunk {
             let [r, g, b, alpha] = values;
             self.color_range.above_one |= r.max(g).max(b) > 1.0;
             self.color_range.not_bytes |= [r, g, b].iter().any(|&value| f64::from(value as u8) != value);
-            memory::pad(&mut self.colors, self.positions.len(), WHITE)?;
+            memory::pad(&mut self.colors, self.positions.len(), UNCOLORED)?;
             memory::push(
                 &mut self.colors,
                 [linear_from_srgb(r), linear_from_srgb(g), linear_from_srgb(b), alpha as f32],
