@@ -277,7 +277,16 @@ fn the_specification_s_loader_compiles_and_reads_the_golden_files() {
     assert!(Command::new("cc").args(flags).arg(&program).arg(source).status().unwrap().success());
 
     let output = Command::new(&program).arg(golden("tent-v2-quantized.cmf")).output().unwrap();
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), "LOADER");
+    let expected = [
+        "12 vertices of 20 bytes, 30 indices of 2",
+        "meaning 0: format 4 at 0, scale 12.0005, bias -1",
+        "meaning 1: format 5 at 8, scale 1, bias 0",
+        "meaning 3: format 3 at 12, scale 15.9998, bias 0",
+        "meaning 5: format 9 at 16, scale 1, bias 0",
+        "part roof: 12 indices from 0",
+        "part floor: 6 indices from 12",
+    ];
+    assert_eq!(Vec::from_iter(str::from_utf8(&output.stdout).unwrap().lines()), expected);
     let mut file = std::fs::read(golden("tent-v2.cmf")).unwrap();
     assert!(Command::new(&program).arg(golden("tent-v2.cmf")).output().unwrap().status.success());
     file[400] ^= 1;
