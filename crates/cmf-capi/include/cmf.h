@@ -21,208 +21,366 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/**
- * How a call ended. After a failure, CMF_GetError() says why.
- */
-typedef enum CMF_Status {
-    /**
-     * It worked.
-     */
+/** How a call ended. After a failure, CMF_GetError() says why. */
+typedef enum {
+    /** It worked. */
     CMF_OK = 0,
-    /**
-     * An argument is NULL or out of range, or an option does not fit the others.
-     */
+    /** An argument is NULL or out of range, or an option does not fit the others. */
     CMF_ERROR_ARGUMENT = 1,
-    /**
-     * The system could not open, read or write a file.
-     */
+    /** The system could not open, read or write a file. */
     CMF_ERROR_IO = 2,
-    /**
-     * The file or the mesh is damaged, or is not a model.
-     */
+    /** The file or the mesh is damaged, or is not a model. */
     CMF_ERROR_INVALID = 3,
-    /**
-     * This build or version of the library lacks the format or feature.
-     */
+    /** This build or version of the library lacks the format or feature. */
     CMF_ERROR_UNSUPPORTED = 4,
-    /**
-     * The model is past a limit, or too large for the format.
-     */
+    /** The model is past a limit, or too large for the format. */
     CMF_ERROR_LIMIT = 5,
-    /**
-     * Memory ran out.
-     */
+    /** Memory ran out. */
     CMF_ERROR_MEMORY = 6,
-    /**
-     * The output would replace a file that CMF did not write. See CMF_WriteOptions::Force.
-     */
+    /** The output would replace a file that CMF did not write. See CMF_WriteOptions::Force. */
     CMF_ERROR_PROTECTED = 7,
-    /**
-     * A fault in the library. Please report it.
-     */
+    /** A fault in the library. Please report it. */
     CMF_ERROR_INTERNAL = 8,
 } CMF_Status;
 
-/**
- * A file format. Those from OBJ on are in the library only if it was built with them.
- */
-typedef enum CMF_Format {
-    /**
-     * Whatever the file's magic or extension says.
-     */
+/** A file format. Those from OBJ on are in the library only if it was built with them. */
+typedef enum {
+    /** Whatever the file's magic or extension says. */
     CMF_FORMAT_AUTO = 0,
-    /**
-     * `.cmf`, in any layout.
-     */
+    /** `.cmf`, in any layout. */
     CMF_FORMAT_CMF = 1,
-    /**
-     * `.bob`.
-     */
+    /** `.bob`. */
     CMF_FORMAT_BOB = 2,
-    /**
-     * `.ibo`.
-     */
+    /** `.ibo`. */
     CMF_FORMAT_IBO = 3,
-    /**
-     * `.h`, C source. Written only.
-     */
+    /** `.h`, C source. Written only. */
     CMF_FORMAT_HEADER = 4,
-    /**
-     * `.obj`.
-     */
+    /** `.obj`. */
     CMF_FORMAT_OBJ = 5,
-    /**
-     * `.glb`.
-     */
+    /** `.glb`. */
     CMF_FORMAT_GLB = 6,
-    /**
-     * `.gltf`. Read only.
-     */
+    /** `.gltf`. Read only. */
     CMF_FORMAT_GLTF = 7,
-    /**
-     * `.fbx`. Read only.
-     */
+    /** `.fbx`. Read only. */
     CMF_FORMAT_FBX = 8,
-    /**
-     * `.ply`. Read only.
-     */
+    /** `.ply`. Read only. */
     CMF_FORMAT_PLY = 9,
-    /**
-     * `.stl`. Read only.
-     */
+    /** `.stl`. Read only. */
     CMF_FORMAT_STL = 10,
 } CMF_Format;
 
-/**
- * A layout of CMF.
- */
-typedef enum CMF_Layout {
-    /**
-     * Classic when writing CMF. The only choice for other formats.
-     */
+/** A layout of CMF. */
+typedef enum {
+    /** Classic when writing CMF. The only choice for other formats. */
     CMF_LAYOUT_DEFAULT = 0,
-    /**
-     * Three arrays with no indices.
-     */
+    /** Three arrays with no indices. */
     CMF_LAYOUT_CLASSIC = 1,
-    /**
-     * Indexed arrays, as Columbus Engine loads them.
-     */
+    /** Indexed arrays, as Columbus Engine loads them. */
     CMF_LAYOUT_V1 = 2,
-    /**
-     * GPU buffers with parts, materials, levels of detail and a checksum.
-     */
+    /** GPU buffers with parts, materials, levels of detail and a checksum. */
     CMF_LAYOUT_V2 = 3,
 } CMF_Layout;
 
-/**
- * An axis that can point up.
- */
-typedef enum CMF_Axis {
-    /**
-     * +Y, as in glTF, OpenGL and Unity.
-     */
+/** An axis that can point up. */
+typedef enum {
+    /** +Y, as in glTF, OpenGL and Unity. */
     CMF_AXIS_Y = 0,
-    /**
-     * +Z, as in Blender and Unreal.
-     */
+    /** +Z, as in Blender and Unreal. */
     CMF_AXIS_Z = 1,
 } CMF_Axis;
 
-/**
- * Which normals a model gets.
- */
-typedef enum CMF_Normals {
-    /**
-     * Its own, with those that are missing made.
-     */
+/** Which normals a model gets. */
+typedef enum {
+    /** Its own, with those that are missing made. */
     CMF_NORMALS_COMPLETE = 0,
-    /**
-     * The same, but opening a model with none at all makes none.
-     */
+    /** The same, but opening a model with none at all makes none. */
     CMF_NORMALS_AS_STORED = 1,
-    /**
-     * New ones everywhere.
-     */
+    /** New ones everywhere. */
     CMF_NORMALS_RECOMPUTE = 2,
 } CMF_Normals;
 
-/**
- * Attributes to leave out of a file. Combine them with `|`.
- */
-typedef enum CMF_Omit {
-    /**
-     * Normals.
-     */
+/** Attributes to leave out of a file. Combine them with `|`. */
+typedef enum {
+    /** Normals. */
     CMF_OMIT_NORMALS = 1,
-    /**
-     * Both UV sets.
-     */
+    /** Both UV sets. */
     CMF_OMIT_UVS = 2,
-    /**
-     * Tangents.
-     */
+    /** Tangents. */
     CMF_OMIT_TANGENTS = 4,
-    /**
-     * Vertex colours.
-     */
+    /** Vertex colours. */
     CMF_OMIT_COLORS = 8,
 } CMF_Omit;
 
+/** What an attribute of a vertex means. */
+typedef enum {
+    /** X, Y and Z. Every model has it. */
+    CMF_POSITION = 0,
+    /** X, Y and Z as floats, or two octahedral coordinates as integers. */
+    CMF_NORMAL = 1,
+    /** X, Y, Z and the sign as floats. As integers: two octahedral coordinates, zero and the sign. */
+    CMF_TANGENT = 2,
+    /** U and V. */
+    CMF_UV = 3,
+    /** U and V of the second set. */
+    CMF_SECOND_UV = 4,
+    /** Linear red, green and blue, and alpha. */
+    CMF_COLOR = 5,
+} CMF_Semantic;
+
+/** How an attribute is stored. A shader sees `UNORM` as 0 to 1, and `SNORM` as -1 to 1. */
+typedef enum {
+    /** Two `float`. */
+    CMF_FLOAT32X2 = 0,
+    /** Three `float`. */
+    CMF_FLOAT32X3 = 1,
+    /** Four `float`. */
+    CMF_FLOAT32X4 = 2,
+    /** Two `uint16_t`. */
+    CMF_UNORM16X2 = 3,
+    /** Four `uint16_t`. */
+    CMF_UNORM16X4 = 4,
+    /** Two `int8_t`. */
+    CMF_SNORM8X2 = 5,
+    /** Four `int8_t`. */
+    CMF_SNORM8X4 = 6,
+    /** Two `int16_t`. */
+    CMF_SNORM16X2 = 7,
+    /** Four `int16_t`. */
+    CMF_SNORM16X4 = 8,
+    /** Four `uint8_t`. */
+    CMF_UNORM8X4 = 9,
+} CMF_VertexFormat;
+
 /**
- * The values of one attribute, and how the corners of triangles map to them.
+ * An open model: one interleaved vertex buffer, one index buffer, and what describes them.
+ *
+ * Many threads may use it at once. Every pointer that it gives lasts until CMF_Close(), and the
+ * structs behind them may grow at their end in later versions.
  */
-typedef struct CMF_Array {
-    /**
-     * The values, or NULL if the mesh lacks this attribute.
-     */
+typedef struct CMF_Model CMF_Model;
+
+/** Three floats. */
+typedef struct {
+    /** The first. */
+    float X;
+    /** The second. */
+    float Y;
+    /** The third. */
+    float Z;
+} CMF_vec3;
+
+/** Two floats. */
+typedef struct {
+    /** The first. */
+    float X;
+    /** The second. */
+    float Y;
+} CMF_vec2;
+
+/** A corner of a triangle. */
+typedef struct {
+    /** Where it is. */
+    CMF_vec3 Position;
+    /** Its texture coordinates, with V up. */
+    CMF_vec2 UV;
+    /** Its normal. */
+    CMF_vec3 Normal;
+} CMF_Vertex;
+
+/** Changes to a model. The default only makes the normals that are missing. */
+typedef struct {
+    /** `sizeof(CMF_Edits)`. */
+    uint32_t StructSize;
+    /** The number of patterns in #Only. */
+    uint32_t OnlyCount;
+    /** Keeps only the parts whose name matches one of these, in which `*` and `?` are wild. */
+    const char *const *Only;
+    /** Multiplies every position. 0 means 1. */
+    double Scale;
+    /** A #CMF_Normals. */
+    uint32_t Normals;
+    /** If not 0, #CreaseAngle counts. Otherwise it is 60, or a file's smoothing groups decide. */
+    uint32_t UseCreaseAngle;
+    /** When normals are made, edges sharper than this many degrees stay hard. */
+    float CreaseAngle;
+    /** If not 0, makes MikkTSpace tangents where there are none. That needs UVs. */
+    uint32_t Tangents;
+    /** If not 0, moves the middle of the model's bounds to the origin. */
+    uint32_t Center;
+    /** The #CMF_Axis that is up in the source. */
+    uint32_t SourceUp;
+    /** The #CMF_Axis that is up in the result. */
+    uint32_t Up;
+    /** If not 0, mirrors the depth axis and reverses the winding, for a left-handed engine. */
+    uint32_t LeftHanded;
+    /** If not 0, puts V = 0 at the top of the image. */
+    uint32_t FlipV;
+    /** Must be 0. */
+    uint32_t Reserved;
+} CMF_Edits;
+
+/**
+ * How to open a model. A file past a limit is refused before the work starts. The default limits
+ * are far above real models, so lower them for files from strangers.
+ */
+typedef struct {
+    /** `sizeof(CMF_OpenOptions)`. */
+    uint32_t StructSize;
+    /** The #CMF_Format of a file that has no magic. By default its extension tells. */
+    uint32_t Format;
+    /** The most threads to use, when decoding too. 0 leaves it to CMF_SetThreads(). */
+    uint32_t Threads;
+    /** The depth of a scene's tree of nodes. 0 means the default. */
+    uint32_t MaxNesting;
+    /** The triangles in a model. 0 means the default. */
+    uint64_t MaxTriangles;
+    /** The bytes that compressed data may expand to. 0 means the default. */
+    uint64_t MaxDecompressedBytes;
+    /** The placed copies of meshes in a scene. 0 means the default. */
+    uint64_t MaxInstances;
+    /** A folder in which an imported model's side files may lie, besides its own, or NULL. */
+    const char *AssetRoot;
+    /** Changes to make, or NULL. An edited model has float vertices and one level of detail. */
+    const CMF_Edits *Edits;
+} CMF_OpenOptions;
+
+/** A box along the axes. */
+typedef struct {
+    /** The least X, Y and Z. */
+    float Min[3];
+    /** The greatest X, Y and Z. */
+    float Max[3];
+} CMF_Bounds;
+
+/** The sizes of a model. */
+typedef struct {
+    /** The #CMF_Format of its file. */
+    uint32_t Format;
+    /** The #CMF_Layout of its file, or 0 if that is not CMF. */
+    uint32_t Layout;
+    /** 1 if its buffers are still compressed, else 0. */
+    uint32_t Packed;
+    /** The triangles of the full model. */
+    uint32_t TriangleCount;
+    /** The vertices, which all levels of detail share. */
+    uint32_t VertexCount;
+    /** The indices of all levels of detail together. */
+    uint32_t IndexCount;
+    /** The bytes in an index: 2 or 4. */
+    uint32_t IndexSize;
+    /** The bytes from one vertex to the next. */
+    uint32_t Stride;
+    /** The same for CMF_DecodeFloats(). */
+    uint32_t FloatStride;
+    /** The parts. There is at least one. */
+    uint32_t PartCount;
+    /** The materials. */
+    uint32_t MaterialCount;
+    /** The levels of detail, the full model included. */
+    uint32_t LevelCount;
+    /** The size of the vertex buffer. */
+    size_t VertexBytes;
+    /** The same for CMF_DecodeFloats(). */
+    size_t FloatVertexBytes;
+    /** The size of the index buffer. */
+    size_t IndexBytes;
+    /** The box around the model. */
+    CMF_Bounds Bounds;
+} CMF_Info;
+
+/** One attribute of a vertex. In a shader, `value = input * Scale + Bias`. */
+typedef struct {
+    /** A #CMF_VertexFormat. */
+    uint32_t Format;
+    /** Its offset in a vertex, in bytes. */
+    uint32_t Offset;
+    /** The same for CMF_DecodeFloats(). */
+    uint32_t FloatOffset;
+    /** 1 for floats. */
+    float Scale;
+    /** For each of the first three components. 0 for floats. */
+    float Bias[3];
+} CMF_Attribute;
+
+/** A range of the index buffer, counted in indices: one draw call. */
+typedef struct {
+    /** Its first index. */
+    uint32_t First;
+    /** How many indices it has, three a triangle. It may have none. */
+    uint32_t Count;
+} CMF_Range;
+
+/** The triangles of one object that have one material. */
+typedef struct {
+    /** The object's name. It may be empty, and need not be unique. */
+    const char *Name;
+    /** The number for CMF_GetMaterial(), or -1 for none. */
+    int32_t Material;
+    /** Its indices in the full model. */
+    CMF_Range Indices;
+    /** The box around it. */
+    CMF_Bounds Bounds;
+} CMF_Part;
+
+/**
+ * A basic metallic-roughness material.
+ *
+ * A texture is a path relative to the source model, with `/` between folders, or "" for none. The
+ * library never opens it. When writing, NULL stands for "".
+ */
+typedef struct {
+    /** Its name, which may be empty. */
+    const char *Name;
+    /** Linear red, green and blue, and alpha. */
+    float BaseColor[4];
+    /** From 0 to 1. */
+    float Metallic;
+    /** From 0 to 1. */
+    float Roughness;
+    /** The base colour. */
+    const char *BaseColorTexture;
+    /** The tangent-space normal map. */
+    const char *NormalTexture;
+    /** Metalness. If #RoughnessTexture is the same path, the image is packed as in glTF. */
+    const char *MetallicTexture;
+    /** Roughness. */
+    const char *RoughnessTexture;
+    /** Ambient occlusion. */
+    const char *OcclusionTexture;
+    /** Emitted light. */
+    const char *EmissiveTexture;
+} CMF_Material;
+
+/** A level of detail. */
+typedef struct {
+    /** The indices of each of the CMF_Info::PartCount parts. */
+    const CMF_Range *Parts;
+    /** The indices of all parts. */
+    CMF_Range Indices;
+    /** How far it may stray from the full model, in model units. */
+    float Error;
+} CMF_Level;
+
+/** The values of one attribute, and how the corners of triangles map to them. */
+typedef struct {
+    /** The values, or NULL if the mesh lacks this attribute. */
     const float *Values;
     /**
      * An index into the values for each corner, or NULL if each corner has its own value.
      * Attributes that are indexed alike should share one pointer: that is faster.
      */
     const uint32_t *Indices;
-    /**
-     * The number of values, not of floats. Without indices, three times the triangles.
-     */
+    /** The number of values, not of floats. Without indices, three times the triangles. */
     uint32_t Count;
-    /**
-     * The bytes from one value to the next, or 0 if there are no gaps.
-     */
+    /** The bytes from one value to the next, or 0 if there are no gaps. */
     uint32_t Stride;
 } CMF_Array;
 
-/**
- * The triangles of one object that have one material, for writing.
- */
-typedef struct CMF_MeshPart {
-    /**
-     * Its name. NULL stands for "".
-     */
+/** The triangles of one object that have one material, for writing. */
+typedef struct {
+    /** Its name. NULL stands for "". */
     const char *Name;
-    /**
-     * An index into CMF_Mesh::Materials, or -1 for none.
-     */
+    /** An index into CMF_Mesh::Materials, or -1 for none. */
     int32_t Material;
     /**
      * How many triangles it has, following those of the part before. Not read if
@@ -232,283 +390,96 @@ typedef struct CMF_MeshPart {
 } CMF_MeshPart;
 
 /**
- * A basic metallic-roughness material.
- *
- * A texture is a path relative to the source model, with `/` between folders, or "" for none. The
- * library never opens it. When writing, NULL stands for "".
- */
-typedef struct CMF_Material {
-    /**
-     * Its name, which may be empty.
-     */
-    const char *Name;
-    /**
-     * Linear red, green and blue, and alpha.
-     */
-    float BaseColor[4];
-    /**
-     * From 0 to 1.
-     */
-    float Metallic;
-    /**
-     * From 0 to 1.
-     */
-    float Roughness;
-    /**
-     * The base colour.
-     */
-    const char *BaseColorTexture;
-    /**
-     * The tangent-space normal map.
-     */
-    const char *NormalTexture;
-    /**
-     * Metalness. If #RoughnessTexture is the same path, the image is packed as in glTF.
-     */
-    const char *MetallicTexture;
-    /**
-     * Roughness.
-     */
-    const char *RoughnessTexture;
-    /**
-     * Ambient occlusion.
-     */
-    const char *OcclusionTexture;
-    /**
-     * Emitted light.
-     */
-    const char *EmissiveTexture;
-} CMF_Material;
-
-/**
  * A model in your own arrays. Corners `3t`, `3t + 1` and `3t + 2` make triangle `t`.
  *
  * It is right-handed, its front faces wind counter-clockwise, and V points up.
  */
-typedef struct CMF_Mesh {
-    /**
-     * `sizeof(CMF_Mesh)`.
-     */
+typedef struct {
+    /** `sizeof(CMF_Mesh)`. */
     uint32_t StructSize;
-    /**
-     * The number of triangles, at least 1.
-     */
+    /** The number of triangles, at least 1. */
     uint32_t TriangleCount;
-    /**
-     * Three finite floats each. The only attribute that is required.
-     */
-    struct CMF_Array Positions;
-    /**
-     * Three floats each. Those that are missing or not a number are made.
-     */
-    struct CMF_Array Normals;
-    /**
-     * Four floats each. The last is the sign in `bitangent = sign * cross(normal, tangent)`.
-     */
-    struct CMF_Array Tangents;
-    /**
-     * Two floats each.
-     */
-    struct CMF_Array UVs;
-    /**
-     * Two floats each.
-     */
-    struct CMF_Array SecondUVs;
-    /**
-     * Four floats each: linear red, green and blue, and alpha.
-     */
-    struct CMF_Array Colors;
-    /**
-     * The parts. With none, the mesh is one unnamed part.
-     */
-    const struct CMF_MeshPart *Parts;
-    /**
-     * An index into #Parts for each triangle, or NULL if the parts follow one another.
-     */
+    /** Three finite floats each. The only attribute that is required. */
+    CMF_Array Positions;
+    /** Three floats each. Those that are missing or not a number are made. */
+    CMF_Array Normals;
+    /** Four floats each. The last is the sign in `bitangent = sign * cross(normal, tangent)`. */
+    CMF_Array Tangents;
+    /** Two floats each. */
+    CMF_Array UVs;
+    /** Two floats each. */
+    CMF_Array SecondUVs;
+    /** Four floats each: linear red, green and blue, and alpha. */
+    CMF_Array Colors;
+    /** The parts. With none, the mesh is one unnamed part. */
+    const CMF_MeshPart *Parts;
+    /** An index into #Parts for each triangle, or NULL if the parts follow one another. */
     const uint32_t *TriangleParts;
-    /**
-     * The materials that the parts use.
-     */
-    const struct CMF_Material *Materials;
-    /**
-     * The number of parts.
-     */
+    /** The materials that the parts use. */
+    const CMF_Material *Materials;
+    /** The number of parts. */
     uint32_t PartCount;
-    /**
-     * The number of materials.
-     */
+    /** The number of materials. */
     uint32_t MaterialCount;
 } CMF_Mesh;
-
-/**
- * Changes to a model. The default only makes the normals that are missing.
- */
-typedef struct CMF_Edits {
-    /**
-     * `sizeof(CMF_Edits)`.
-     */
-    uint32_t StructSize;
-    /**
-     * The number of patterns in #Only.
-     */
-    uint32_t OnlyCount;
-    /**
-     * Keeps only the parts whose name matches one of these, in which `*` and `?` are wild.
-     */
-    const char *const *Only;
-    /**
-     * Multiplies every position. 0 means 1.
-     */
-    double Scale;
-    /**
-     * A #CMF_Normals.
-     */
-    uint32_t Normals;
-    /**
-     * If not 0, #CreaseAngle counts. Otherwise it is 60, or a file's smoothing groups decide.
-     */
-    uint32_t UseCreaseAngle;
-    /**
-     * When normals are made, edges sharper than this many degrees stay hard.
-     */
-    float CreaseAngle;
-    /**
-     * If not 0, makes MikkTSpace tangents where there are none. That needs UVs.
-     */
-    uint32_t Tangents;
-    /**
-     * If not 0, moves the middle of the model's bounds to the origin.
-     */
-    uint32_t Center;
-    /**
-     * The #CMF_Axis that is up in the source.
-     */
-    uint32_t SourceUp;
-    /**
-     * The #CMF_Axis that is up in the result.
-     */
-    uint32_t Up;
-    /**
-     * If not 0, mirrors the depth axis and reverses the winding, for a left-handed engine.
-     */
-    uint32_t LeftHanded;
-    /**
-     * If not 0, puts V = 0 at the top of the image.
-     */
-    uint32_t FlipV;
-    /**
-     * Must be 0.
-     */
-    uint32_t Reserved;
-} CMF_Edits;
 
 /**
  * How to write a model. An option that cannot apply to the format is an error.
  *
  * What `cmf --pack` does is #Layout `CMF_LAYOUT_V2` with #Quantize and #Compress.
  */
-typedef struct CMF_WriteOptions {
-    /**
-     * `sizeof(CMF_WriteOptions)`.
-     */
+typedef struct {
+    /** `sizeof(CMF_WriteOptions)`. */
     uint32_t StructSize;
-    /**
-     * A #CMF_Format. By default the path's extension tells.
-     */
+    /** A #CMF_Format. By default the path's extension tells. */
     uint32_t Format;
-    /**
-     * A #CMF_Layout.
-     */
+    /** A #CMF_Layout. */
     uint32_t Layout;
-    /**
-     * If not 0, compresses CMF without loss: with zstd, or in version 2 with the mesh codec.
-     */
+    /** If not 0, compresses CMF without loss: with zstd, or in version 2 with the mesh codec. */
     uint32_t Compress;
-    /**
-     * How hard to compress, from 1 to 22. 0 means the default.
-     */
+    /** How hard to compress, from 1 to 22. 0 means the default. */
     uint32_t Level;
-    /**
-     * If not 0, stores version 2's vertices in small GPU formats. The next four fields need it.
-     */
+    /** If not 0, stores version 2's vertices in small GPU formats. The next four fields need it. */
     uint32_t Quantize;
-    /**
-     * A step for positions in model units, in place of #PositionBits, so that separate files meet.
-     */
+    /** A step for positions in model units, in place of #PositionBits, so that separate files meet. */
     double Grid;
-    /**
-     * Bits across the model's longest side, from 2 to 24. 0 means 14.
-     */
+    /** Bits across the model's longest side, from 2 to 24. 0 means 14. */
     uint32_t PositionBits;
-    /**
-     * Bits for each unit of UV, from 2 to 24. 0 means 12.
-     */
+    /** Bits for each unit of UV, from 2 to 24. 0 means 12. */
     uint32_t UVBits;
-    /**
-     * Bits for each octahedral coordinate of a normal or tangent, from 2 to 16. 0 means 8.
-     */
+    /** Bits for each octahedral coordinate of a normal or tangent, from 2 to 16. 0 means 8. */
     uint32_t NormalBits;
-    /**
-     * How many simplified levels of detail version 2 gets, at most 16.
-     */
+    /** How many simplified levels of detail version 2 gets, at most 16. */
     uint32_t Lods;
-    /**
-     * #CMF_Omit flags. Where a format must have an array that is left out, it holds zeros.
-     */
+    /** #CMF_Omit flags. Where a format must have an array that is left out, it holds zeros. */
     uint32_t Omit;
-    /**
-     * If not 0, replaces a `.h`, `.obj`, `.mtl` or `.glb` file even if CMF did not write it.
-     */
+    /** If not 0, replaces a `.h`, `.obj`, `.mtl` or `.glb` file even if CMF did not write it. */
     uint32_t Force;
-    /**
-     * The most threads to use. 0 leaves it to CMF_SetThreads().
-     */
+    /** The most threads to use. 0 leaves it to CMF_SetThreads(). */
     uint32_t Threads;
-    /**
-     * Must be 0.
-     */
+    /** Must be 0. */
     uint32_t Reserved;
-    /**
-     * The name of the array in a `.h` file. NULL means `obj`.
-     */
+    /** The name of the array in a `.h` file. NULL means `obj`. */
     const char *ArrayName;
-    /**
-     * Changes to make to what is written, or NULL. Your arrays stay as they are.
-     */
-    const struct CMF_Edits *Edits;
+    /** Changes to make to what is written, or NULL. Your arrays stay as they are. */
+    const CMF_Edits *Edits;
 } CMF_WriteOptions;
 
-/**
- * What CMF_Write() wrote. Set #StructSize, and it fills in the rest.
- */
-typedef struct CMF_Written {
-    /**
-     * `sizeof(CMF_Written)`.
-     */
+/** What CMF_Write() wrote. Set #StructSize, and it fills in the rest. */
+typedef struct {
+    /** `sizeof(CMF_Written)`. */
     uint32_t StructSize;
-    /**
-     * The triangles in the file, levels of detail aside.
-     */
+    /** The triangles in the file, levels of detail aside. */
     uint32_t TriangleCount;
-    /**
-     * The vertices in the file.
-     */
+    /** The vertices in the file. */
     uint32_t VertexCount;
-    /**
-     * When packing, the triangles that the grid collapsed and that were dropped.
-     */
+    /** When packing, the triangles that the grid collapsed and that were dropped. */
     uint32_t CollapsedCount;
-    /**
-     * The file's size.
-     */
+    /** The file's size. */
     uint64_t Bytes;
-    /**
-     * When quantising, the farthest that a position moved along an axis, in model units.
-     */
+    /** When quantising, the farthest that a position moved along an axis, in model units. */
     double PositionError;
-    /**
-     * What the mesh has and the format cannot hold, such as "parts, materials", or "".
-     */
+    /** What the mesh has and the format cannot hold, such as "parts, materials", or "". */
     char LeftOut[128];
 } CMF_Written;
 
@@ -517,14 +488,39 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Loads a model as plain triangles: CMF in any layout, `.bob` or `.ibo`.
+ *
+ * @param FileName The file to read.
+ * @param OutCount Receives the number of **triangles**, or 0 on failure. The array has three times
+ *     as many vertices. It may be NULL.
+ * @return The vertices, to be released with `free()`, or NULL on failure. See CMF_GetError().
+ */
+CMF_Vertex *CMF_Load(const char *FileName, uint32_t *OutCount);
+
+/**
+ * Saves plain triangles in the classic layout. If that fails, a file that was there stays as it was.
+ *
+ * @param Count The number of **triangles**.
+ * @param Compression `0x00` for none, or `0xFF` for zstd.
+ * @param Vertices Three times @p Count vertices. They are only read.
+ * @param FileName The file to write.
+ * @return 0 on success and 1 on failure. See CMF_GetError().
+ */
+int CMF_Save(uint32_t Count, uint8_t Compression, CMF_Vertex *Vertices, const char *FileName);
+
+/**
+ * The library's own `free()`, for what CMF_Load() returns. Only a program with another C runtime
+ * than the library's needs it, such as a debug build on Windows.
+ */
+void CMF_Free(CMF_Vertex *Vertices);
+
+/**
  * Why the calling thread's last failed call failed: one line that is safe to print, or "" if none
  * has. It names an option by its flag in the `cmf` command. The thread's next failure replaces it.
  */
 const char *CMF_GetError(void);
 
-/**
- * The version of the library, such as "1.2.3".
- */
+/** The version of the library, such as "1.2.3". */
 const char *CMF_GetVersion(void);
 
 /**
@@ -534,6 +530,82 @@ const char *CMF_GetVersion(void);
 void CMF_SetThreads(uint32_t Threads);
 
 /**
+ * Opens and validates a model. A version 2 file gives its buffers as they are, and any other
+ * format is welded into float vertices.
+ *
+ * @param Path The file to read. It is not kept open.
+ * @param Options NULL for the defaults.
+ * @param OutModel Receives the model, or NULL on failure.
+ */
+CMF_Status CMF_Open(const char *Path, const CMF_OpenOptions *Options, CMF_Model **OutModel);
+
+/**
+ * Opens a model in memory, as CMF_Open() does. Version 2 is not copied.
+ *
+ * @param Data The bytes of a file, which must stay unchanged until CMF_Close(). Stored buffers lie
+ *     at multiples of 16 bytes from here.
+ * @param Size The number of bytes.
+ * @param Options NULL for the defaults. `.bob` and `.ibo` have no magic, so they need a format.
+ * @param OutModel Receives the model, or NULL on failure.
+ */
+CMF_Status CMF_OpenMemory(const void *Data, size_t Size, const CMF_OpenOptions *Options, CMF_Model **OutModel);
+
+/** Releases a model and all that it gave. NULL is ignored. */
+void CMF_Close(CMF_Model *Model);
+
+/** The model's sizes and bounds, or NULL if @p Model is NULL. */
+const CMF_Info *CMF_GetInfo(const CMF_Model *Model);
+
+/** The attribute with a #CMF_Semantic, or NULL if the model has none. */
+const CMF_Attribute *CMF_GetAttribute(const CMF_Model *Model, uint32_t Semantic);
+
+/** A part, counted from 0, or NULL if there is no such part. */
+const CMF_Part *CMF_GetPart(const CMF_Model *Model, uint32_t Part);
+
+/** A material, counted from 0, or NULL if there is no such material. */
+const CMF_Material *CMF_GetMaterial(const CMF_Model *Model, uint32_t Material);
+
+/** A level of detail, from 0 for the full model to the coarsest, or NULL if there is no such level. */
+const CMF_Level *CMF_GetLevel(const CMF_Model *Model, uint32_t Level);
+
+/**
+ * Gives the buffers, ready for a GPU. Stored ones are not copied. Packed ones are decoded, on the
+ * first call, into memory that the model owns.
+ *
+ * @param Model The model.
+ * @param OutVertices Receives CMF_Info::VertexBytes of vertices, or NULL on failure.
+ * @param OutIndices Receives CMF_Info::IndexBytes of indices, or NULL on failure.
+ */
+CMF_Status CMF_GetBuffers(const CMF_Model *Model, const void **OutVertices, const void **OutIndices);
+
+/**
+ * Fills your own buffers, such as mapped GPU memory, with what CMF_GetBuffers() would give.
+ *
+ * @param Model The model.
+ * @param Vertices Receives the vertices.
+ * @param VertexBytes Its size, at least CMF_Info::VertexBytes.
+ * @param Indices Receives the indices.
+ * @param IndexBytes Its size, at least CMF_Info::IndexBytes.
+ */
+CMF_Status CMF_Decode(const CMF_Model *Model, void *Vertices, size_t VertexBytes, void *Indices, size_t IndexBytes);
+
+/**
+ * As CMF_Decode(), but each attribute is plain floats that need no scale or bias: three for a
+ * position or normal, two for a UV, four for a tangent or colour.
+ *
+ * @param Model The model.
+ * @param Vertices Receives the vertices. See CMF_Info::FloatStride and CMF_Attribute::FloatOffset.
+ * @param VertexBytes Its size, at least CMF_Info::FloatVertexBytes.
+ * @param Indices Receives the indices.
+ * @param IndexBytes Its size, at least CMF_Info::IndexBytes.
+ */
+CMF_Status CMF_DecodeFloats(const CMF_Model *Model,
+                            void *Vertices,
+                            size_t VertexBytes,
+                            void *Indices,
+                            size_t IndexBytes);
+
+/**
  * Writes a model from your arrays. If that fails, a file that was there stays as it was.
  *
  * @param Path The file to write.
@@ -541,10 +613,7 @@ void CMF_SetThreads(uint32_t Threads);
  * @param Options NULL for the defaults.
  * @param OutWritten Receives what was written. It may be NULL.
  */
-enum CMF_Status CMF_Write(const char *Path,
-                          const struct CMF_Mesh *Mesh,
-                          const struct CMF_WriteOptions *Options,
-                          struct CMF_Written *OutWritten);
+CMF_Status CMF_Write(const char *Path, const CMF_Mesh *Mesh, const CMF_WriteOptions *Options, CMF_Written *OutWritten);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -40,10 +40,7 @@ pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str
 /// A copy of UTF-8 text. NULL stands for "".
 pub(crate) unsafe fn string(source: *const c_char, name: &str) -> Result<String> {
     // SAFETY: the same contract.
-    let text = unsafe { text(source, name) }?;
-    let mut copy = String::new();
-    copy.try_reserve_exact(text.len()).map_err(cmf::Error::from)?;
-    Ok(copy + text)
+    Ok(cmf::internal::string(unsafe { text(source, name) }?)?)
 }
 
 /// A path: UTF-8, or on Unix any bytes, as `fopen` takes them.

@@ -5,9 +5,20 @@
 
 #![allow(non_snake_case, non_camel_case_types, clippy::missing_safety_doc)]
 
-mod arguments;
+// The header follows this order, so blank lines keep it from being sorted.
+mod plain;
+
 mod call;
+
+mod open;
+
+mod model;
+
+mod write;
+
+mod allocator;
+mod arguments;
+mod description;
 mod material;
 mod mesh;
 mod options;
-mod write;

@@ -36,6 +36,22 @@ pub struct CMF_Material {
 }
 
 impl CMF_Material {
+    /// `keep` makes a C string that lasts as long as the result.
+    pub(crate) fn new(material: &Material, mut keep: impl FnMut(&str) -> Result<*const c_char>) -> Result<Self> {
+        Ok(Self {
+            Name: keep(&material.name)?,
+            BaseColor: material.base_color,
+            Metallic: material.metallic,
+            Roughness: material.roughness,
+            BaseColorTexture: keep(&material.textures.base_color)?,
+            NormalTexture: keep(&material.textures.normal)?,
+            MetallicTexture: keep(&material.textures.metallic)?,
+            RoughnessTexture: keep(&material.textures.roughness)?,
+            OcclusionTexture: keep(&material.textures.occlusion)?,
+            EmissiveTexture: keep(&material.textures.emissive)?,
+        })
+    }
+
     /// A copy, under the contract of [`crate::arguments`].
     pub(crate) unsafe fn read(&self) -> Result<Material> {
         // SAFETY: the same contract.

@@ -14,9 +14,16 @@ fn the_header_matches_the_source() {
         .generate()
         .unwrap()
         .write(&mut generated);
+    // A comment of one line takes one line.
+    let generated = String::from_utf8(generated).unwrap();
+    let shorten = |piece: &str| match piece.split_once("*/") {
+        Some((comment, rest)) if comment.trim().lines().count() == 1 => format!(" {} */{rest}", &comment.trim()[2..]),
+        _ => piece.to_owned(),
+    };
+    let generated = Vec::from_iter(generated.split("/**").map(shorten)).join("/**");
     let header = root.join("include/cmf.h");
     if env::var_os("CMF_UPDATE_HEADER").is_some() {
         fs::write(&header, &generated).unwrap();
     }
-    assert!(fs::read(header).unwrap() == generated, "cmf.h is stale; run this test with CMF_UPDATE_HEADER=1");
+    assert!(fs::read_to_string(header).unwrap() == generated, "cmf.h is stale; run this test with CMF_UPDATE_HEADER=1");
 }

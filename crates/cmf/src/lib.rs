@@ -49,6 +49,8 @@ pub use pipeline::{check, convert, edit, load, load_bytes, load_gpu, save, save_
 /// What the C library shares with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::base::memory::{push, with_capacity, zeroed};
+    pub use crate::base::memory::{can_fail, collect, push, string, with_capacity, zeroed};
     pub use crate::base::parallel::{tabulate, with_threads};
+    pub use crate::mesh::Vertex;
+    pub use crate::pipeline::direct::{load_as_v2, load_vertices, save_vertices};
 }

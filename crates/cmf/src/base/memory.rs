@@ -1,13 +1,32 @@
 //! Allocations whose size comes from the input. They fail with an error instead of aborting, and
 //! large ones ask for huge pages, because page faults cost as much as parsing does.
 
+use std::cell::Cell;
+
 use bytemuck::Zeroable;
 
 use super::error::{Error, Result};
 
+thread_local! {
+    static CAN_FAIL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether the allocation that this thread is making may fail without harm. An allocator that has
+/// a reserve keeps it for the others.
+pub fn can_fail() -> bool {
+    CAN_FAIL.get()
+}
+
+fn attempt<T, E>(allocate: impl FnOnce() -> Result<T, E>) -> Result<T> {
+    CAN_FAIL.set(true);
+    let result = allocate();
+    CAN_FAIL.set(false);
+    result.map_err(|_| Error::out_of_memory())
+}
+
 /// `len` zeros. The system supplies them as they are first touched.
 pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    let mut values = bytemuck::try_zeroed_vec(len).map_err(|()| Error::out_of_memory())?;
+    let mut values = attempt(|| bytemuck::try_zeroed_vec(len))?;
     prefer_huge_pages(&mut values[..]);
     Ok(values)
 }
@@ -24,7 +43,7 @@ pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
-pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     let mut values = with_capacity(items.len())?;
     values.extend(items);
     Ok(values)
@@ -34,6 +53,13 @@ pub(crate) fn copied<T: Copy>(source: &[T]) -> Result<Vec<T>> {
     let mut values = Vec::new();
     extend(&mut values, source)?;
     Ok(values)
+}
+
+/// A copy of `text`.
+pub fn string(text: &str) -> Result<String> {
+    let mut copy = String::new();
+    attempt(|| copy.try_reserve_exact(text.len()))?;
+    Ok(copy + text)
 }
 
 #[inline]
@@ -67,7 +93,7 @@ pub(crate) fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
 
 #[cold]
 fn grow<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
-    values.try_reserve(more)?;
+    attempt(|| values.try_reserve(more))?;
     advise(values.as_mut_ptr().cast(), values.capacity() * size_of::<T>());
     Ok(())
 }
@@ -75,7 +101,7 @@ fn grow<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
 /// Fails unless `bytes` could be allocated now. Call it before C or C++ code that would abort.
 pub(crate) fn ensure_room(bytes: usize) -> Result<()> {
     let mut probe = Vec::<u8>::new();
-    probe.try_reserve_exact(bytes)?;
+    attempt(|| probe.try_reserve_exact(bytes))?;
     std::hint::black_box(&probe);
     Ok(())
 }

@@ -1,12 +1,17 @@
 //! Classic CMF: all positions, all UVs, all normals, three corners a triangle.
 
-use super::shared::blocks::write_corners;
+use std::ops::DerefMut;
+
+use bytemuck::cast;
+
+use super::shared::blocks::{Out, write_corners, write_records};
 use super::shared::payload::{self, Payload};
 use crate::base::error::{Error, Place, Result};
 use crate::base::input::Input;
 use crate::base::limits::Limits;
 use crate::base::output::Sink;
-use crate::mesh::{Attribute, Mesh};
+use crate::base::parallel;
+use crate::mesh::{Attribute, Mesh, Value, Vertex};
 
 pub(super) const MAGIC: &[u8] = b"COLUMBUS MODEL FORMAT";
 pub(super) const DRAFT_MAGIC: &[u8] = b"COLUMBUS MODEL FILE";
@@ -22,6 +27,52 @@ pub(super) fn read(input: &Input, limits: &Limits) -> Result<Mesh> {
     Mesh::new(Attribute::per_corner(positions))?
         .with_uvs(Attribute::per_corner(uvs))?
         .with_normals(Attribute::per_corner(normals))
+}
+
+/// Interleaves the arrays into the one that `allocate` makes, in blocks that fit the cache.
+pub(crate) fn read_vertices<Array: DerefMut<Target = [Vertex]>>(
+    input: &Input,
+    limits: &Limits,
+    allocate: impl FnOnce(usize) -> Result<Array>,
+) -> Result<Array> {
+    let (corners, mut payload) = open(input, limits)?;
+    let mut vertices = allocate(corners)?;
+    match payload.as_stored() {
+        Some(start) => interleave_stored(input, start, &mut vertices)?,
+        // A frame yields its arrays only one after another.
+        None => {
+            payload.scatter(&mut vertices, |vertex, position| vertex.position = position)?;
+            payload.scatter(&mut vertices, |vertex, uv| vertex.uv = uv)?;
+            payload.scatter(&mut vertices, |vertex, normal| vertex.normal = normal)?;
+            payload.finish()?;
+        }
+    }
+    Ok(vertices)
+}
+
+fn interleave_stored(input: &Input, start: u64, vertices: &mut [Vertex]) -> Result<()> {
+    // Each thread takes several huge pages at a time, so that two seldom wait for the same one.
+    const SHARE: usize = 1 << 18;
+    const BLOCK: usize = 1 << 13;
+    let corners = vertices.len() as u64;
+    parallel::for_each_with(
+        vertices.chunks_mut(SHARE).enumerate(),
+        |[a, b, c]: &mut [Vec<u8>; 3], (share, vertices)| {
+            for (first, vertices) in (share as u64 * SHARE as u64..).step_by(BLOCK).zip(vertices.chunks_mut(BLOCK)) {
+                let range = |bytes_before: u64, size: u64| {
+                    let from = start + bytes_before * corners + size * first;
+                    from..from + size * vertices.len() as u64
+                };
+                let positions = input.piece(range(0, 12), a)?.as_chunks::<12>().0;
+                let uvs = input.piece(range(12, 8), b)?.as_chunks::<8>().0;
+                let normals = input.piece(range(20, 12), c)?.as_chunks::<12>().0;
+                for (((vertex, &position), &uv), &normal) in vertices.iter_mut().zip(positions).zip(uvs).zip(normals) {
+                    *vertex = Vertex { position: cast(position), uv: cast(uv), normal: cast(normal) };
+                }
+            }
+            Ok(())
+        },
+    )
 }
 
 /// Checks the header. Returns the number of corners, and the payload that holds just those.
@@ -57,11 +108,34 @@ fn open<'a>(input: &'a Input, limits: &Limits) -> Result<(usize, Payload<'a>)> {
 }
 
 pub(crate) fn write(mesh: &Mesh, level: Option<u8>, sink: &mut Sink) -> Result<()> {
-    let (triangles, corners) = (mesh.triangle_count() as u32, mesh.corner_count());
-    sink.put(&[MAGIC, &triangles.to_le_bytes(), &[level.map_or(STORED, |_| ZSTD)]].concat())?;
-    payload::write(sink, u64::from(triangles) * TRIANGLE_BYTES, level, |out| {
+    let corners = mesh.corner_count();
+    write_file(corners, level, sink, |out| {
         write_corners(out, corners, Some(mesh.positions()))?;
         write_corners(out, corners, mesh.uvs())?;
         write_corners(out, corners, mesh.normals())
     })
+}
+
+pub(crate) fn write_vertices(vertices: &[Vertex], level: Option<u8>, sink: &mut Sink) -> Result<()> {
+    fn write_field<T: Value>(out: &mut Out, vertices: &[Vertex], field: impl Fn(&Vertex) -> T + Sync) -> Result<()> {
+        write_records(out, vertices.len(), |range, block| {
+            block.iter_mut().zip(&vertices[range]).for_each(|(slot, vertex)| *slot = field(vertex));
+        })
+    }
+    write_file(vertices.len(), level, sink, |out| {
+        write_field(out, vertices, |vertex| vertex.position)?;
+        write_field(out, vertices, |vertex| vertex.uv)?;
+        write_field(out, vertices, |vertex| vertex.normal)
+    })
+}
+
+fn write_file(
+    corners: usize,
+    level: Option<u8>,
+    sink: &mut Sink,
+    write_arrays: impl FnOnce(&mut Out) -> Result<()>,
+) -> Result<()> {
+    let triangles = (corners / 3) as u32;
+    sink.put(&[MAGIC, &triangles.to_le_bytes(), &[level.map_or(STORED, |_| ZSTD)]].concat())?;
+    payload::write(sink, u64::from(triangles) * TRIANGLE_BYTES, level, write_arrays)
 }

@@ -11,6 +11,7 @@ mod placement;
 pub(crate) mod scene;
 #[cfg(any(feature = "fbx", feature = "gltf"))]
 pub(crate) mod shape;
+mod vertex;
 mod welded;
 
 pub use attribute::Attribute;
@@ -19,6 +20,7 @@ pub use bounds::Bounds;
 pub(crate) use draft::{Draft, Polygons, Shading};
 pub(crate) use part::PartList;
 pub use part::{Material, Part, Textures};
+pub use vertex::Vertex;
 pub(crate) use welded::Welded;
 
 use crate::base::error::{Error, Result};

@@ -2,6 +2,7 @@
 //! place that decides which steps a job needs.
 
 mod convert;
+pub(crate) mod direct;
 mod load;
 mod save;
 mod target;

@@ -1,6 +1,7 @@
 //! What follows the header of classic and version 1 CMF: bytes that are stored, or in one zstd frame.
 
 use std::io::{self, BufReader, Read};
+use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 use zstd::stream::{read::Decoder, write::Encoder};
@@ -71,6 +72,36 @@ impl<'a> Payload<'a> {
         let mut values = memory::zeroed(count)?;
         self.fill(bytemuck::cast_slice_mut(&mut values))?;
         Ok(values)
+    }
+
+    /// Where in the input the bytes not yet read begin, unless they are compressed.
+    pub(crate) fn as_stored(&self) -> Option<u64> {
+        match self.bytes {
+            Bytes::Stored { start, .. } => Some(start + self.done),
+            Bytes::Zstd(_) => None,
+        }
+    }
+
+    /// Hands each of `slots` to `store` with the next value. Threads take turns to read a block, so
+    /// one decompresses while another stores.
+    pub(crate) fn scatter<T: Pod, S: Send>(&mut self, slots: &mut [S], store: impl Fn(&mut S, T) + Sync) -> Result<()> {
+        const BLOCK: usize = 1 << 15;
+        let blocks = slots.chunks_mut(BLOCK);
+        let turns = 0..blocks.len();
+        let queue = Mutex::new(Some((self, blocks)));
+        let work = |values: &mut Vec<T>, _| {
+            let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
+            // A failure leaves the queue empty, so no other thread reads past the damage.
+            let Some((payload, mut blocks)) = queue.take() else { return Ok(()) };
+            let slots = blocks.next().unwrap_or_default();
+            memory::pad(values, slots.len(), T::zeroed())?;
+            payload.fill(bytemuck::cast_slice_mut(&mut values[..slots.len()]))?;
+            *queue = Some((payload, blocks));
+            drop(queue);
+            slots.iter_mut().zip(values).for_each(|(slot, &mut value)| store(slot, value));
+            Ok(())
+        };
+        parallel::with_threads(parallel::threads().min(2), || parallel::for_each_with(turns, work))
     }
 
     fn ensure(&self, bytes: u64) -> Result<()> {

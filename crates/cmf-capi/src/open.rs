@@ -1,0 +1,146 @@
+//! Opening and closing a model.
+
+use std::borrow::Cow;
+use std::ffi::{c_char, c_void};
+use std::sync::Mutex;
+use std::{ptr, slice};
+
+use bytemuck::Zeroable;
+use cmf::internal::load_as_v2;
+use cmf::{Limits, LoadOptions, Source, View};
+
+use crate::arguments::{array, check_array, choice, growable, path};
+use crate::call::{CMF_Status, Result, call, threads};
+use crate::description::Described;
+use crate::options::{CMF_Edits, FORMATS, edits};
+
+/// An open model: one interleaved vertex buffer, one index buffer, and what describes them.
+///
+/// Many threads may use it at once. Every pointer that it gives lasts until CMF_Close(), and the
+/// structs behind them may grow at their end in later versions.
+pub struct CMF_Model {
+    pub(crate) described: Described,
+    /// It borrows from `_file`, so it comes first and is dropped first.
+    pub(crate) view: View<'static>,
+    /// The vertices and indices of a packed model, once they have been asked for.
+    pub(crate) unpacked: Mutex<Option<[Vec<u8>; 2]>>,
+    _file: Cow<'static, [u8]>,
+}
+
+/// How to open a model. A file past a limit is refused before the work starts. The default limits
+/// are far above real models, so lower them for files from strangers.
+#[repr(C)]
+#[derive(Zeroable)]
+pub struct CMF_OpenOptions {
+    /// `sizeof(CMF_OpenOptions)`.
+    pub StructSize: u32,
+    /// The #CMF_Format of a file that has no magic. By default its extension tells.
+    pub Format: u32,
+    /// The most threads to use, when decoding too. 0 leaves it to CMF_SetThreads().
+    pub Threads: u32,
+    /// The depth of a scene's tree of nodes. 0 means the default.
+    pub MaxNesting: u32,
+    /// The triangles in a model. 0 means the default.
+    pub MaxTriangles: u64,
+    /// The bytes that compressed data may expand to. 0 means the default.
+    pub MaxDecompressedBytes: u64,
+    /// The placed copies of meshes in a scene. 0 means the default.
+    pub MaxInstances: u64,
+    /// A folder in which an imported model's side files may lie, besides its own, or NULL.
+    pub AssetRoot: *const c_char,
+    /// Changes to make, or NULL. An edited model has float vertices and one level of detail.
+    pub Edits: *const CMF_Edits,
+}
+
+impl CMF_OpenOptions {
+    /// The library's options, under the contract of [`crate::arguments`].
+    unsafe fn read(&self) -> Result<LoadOptions> {
+        let or = |value: u64, default| if value == 0 { default } else { value };
+        let default = Limits::default();
+        // SAFETY: the same contract.
+        let (asset_root, edits) = unsafe {
+            ((!self.AssetRoot.is_null()).then(|| path(self.AssetRoot, "AssetRoot")).transpose()?, edits(self.Edits)?)
+        };
+        Ok(LoadOptions {
+            format: choice(self.Format, &FORMATS, "Format")?,
+            asset_root: asset_root.map(Into::into),
+            edits,
+            limits: Limits {
+                triangles: or(self.MaxTriangles, default.triangles),
+                decompressed_bytes: or(self.MaxDecompressedBytes, default.decompressed_bytes),
+                nesting: or(self.MaxNesting.into(), default.nesting.into()) as u32,
+                instances: or(self.MaxInstances, default.instances),
+            },
+            threads: threads(self.Threads),
+            ..LoadOptions::default()
+        })
+    }
+}
+
+/// Opens and validates a model. A version 2 file gives its buffers as they are, and any other
+/// format is welded into float vertices.
+///
+/// @param Path The file to read. It is not kept open.
+/// @param Options NULL for the defaults.
+/// @param OutModel Receives the model, or NULL on failure.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn CMF_Open(
+    Path: *const c_char,
+    Options: *const CMF_OpenOptions,
+    OutModel: *mut *mut CMF_Model,
+) -> CMF_Status {
+    // SAFETY: the pointers are as documented, and a model does not keep its path.
+    call(|| unsafe { open(path(Path, "Path").map(Source::Path), Options, OutModel) })
+}
+
+/// Opens a model in memory, as CMF_Open() does. Version 2 is not copied.
+///
+/// @param Data The bytes of a file, which must stay unchanged until CMF_Close(). Stored buffers lie
+///     at multiples of 16 bytes from here.
+/// @param Size The number of bytes.
+/// @param Options NULL for the defaults. `.bob` and `.ibo` have no magic, so they need a format.
+/// @param OutModel Receives the model, or NULL on failure.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn CMF_OpenMemory(
+    Data: *const c_void,
+    Size: usize,
+    Options: *const CMF_OpenOptions,
+    OutModel: *mut *mut CMF_Model,
+) -> CMF_Status {
+    // SAFETY: the pointers are as documented, so the bytes outlive the model.
+    call(|| unsafe { open(array(Data.cast(), Size, "Data").map(Source::Bytes), Options, OutModel) })
+}
+
+unsafe fn open(
+    source: Result<Source<'static>>,
+    options: *const CMF_OpenOptions,
+    out: *mut *mut CMF_Model,
+) -> Result<()> {
+    check_array(out, 1, "OutModel")?;
+    // SAFETY: the pointers are as documented.
+    let (source, options) = unsafe {
+        out.write(ptr::null_mut());
+        (source?, growable(options, "Options")?.read()?)
+    };
+    let (file, format, layout) = load_as_v2(source, &options)?;
+    // SAFETY: the bytes do not move with `file`, which the model keeps for as long as the view.
+    let bytes = unsafe { slice::from_raw_parts(file.as_ptr(), file.len()) };
+    let view = View::open_with_threads(bytes, &options.limits, options.threads).map_err(|error| match source {
+        Source::Path(path) => error.in_file(path),
+        Source::Bytes(_) => error,
+    })?;
+    let described = Described::new(&view, format, layout)?;
+    let model = Box::new(CMF_Model { described, view, unpacked: Mutex::default(), _file: file });
+    // SAFETY: the pointer is as documented.
+    unsafe { out.write(Box::into_raw(model)) };
+    Ok(())
+}
+
+/// Releases a model and all that it gave. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn CMF_Close(Model: *mut CMF_Model) {
+    if !Model.is_null() {
+        // SAFETY: it came from `open`, and the caller is done with it.
+        drop(unsafe { Box::from_raw(Model) });
+    }
+}
