@@ -483,6 +483,19 @@ typedef struct {
     char LeftOut[128];
 } CMF_Written;
 
+/** A copy of a mesh, somewhere in a scene. */
+typedef struct {
+    /** The mesh. Copies should share one pointer: that is faster. */
+    const CMF_Mesh *Mesh;
+    /** The name of its parts in the file, in place of the mesh's own names. NULL stands for "". */
+    const char *Name;
+    /** An affine matrix, column after column: the translation is elements 12 to 14. */
+    float Transform[16];
+} CMF_Instance;
+
+/** Receives a part from CMF_ReadParts(). The mesh lasts until it returns. It must not throw. */
+typedef void (*CMF_PartCallback)(const CMF_Mesh *Part, void *User);
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -614,6 +627,39 @@ CMF_Status CMF_DecodeFloats(const CMF_Model *Model,
  * @param OutWritten Receives what was written. It may be NULL.
  */
 CMF_Status CMF_Write(const char *Path, const CMF_Mesh *Mesh, const CMF_WriteOptions *Options, CMF_Written *OutWritten);
+
+/**
+ * Writes a scene as one model, as CMF_Write() does.
+ *
+ * Transforms are applied before any edits, and a mirrored copy still faces out. The model has a
+ * part for each name and material, and equal materials become one. A mesh that lacks an attribute
+ * of another gets white colours, or zeros.
+ *
+ * @param Path The file to write.
+ * @param Instances The scene. It is only read, and only during the call.
+ * @param Count The number of instances, at least 1.
+ * @param Options NULL for the defaults.
+ * @param OutWritten Receives what was written. It may be NULL.
+ */
+CMF_Status CMF_WriteInstances(const char *Path,
+                              const CMF_Instance *Instances,
+                              uint32_t Count,
+                              const CMF_WriteOptions *Options,
+                              CMF_Written *OutWritten);
+
+/**
+ * Reads a model for editing: each part as a connected mesh of floats, which CMF_Write() takes too.
+ *
+ * A mesh has one part and at most one material. Its triangles share a position wherever they meet,
+ * across seams as well, except that no triangle uses a position twice and no two use the same
+ * three. Every attribute has indices: those of the positions if it has one value at each.
+ *
+ * @param Path The file to read. It is validated whole before the first part is given.
+ * @param Options NULL for the defaults.
+ * @param Callback Called on this thread for each part in turn.
+ * @param User Passed to the callback.
+ */
+CMF_Status CMF_ReadParts(const char *Path, const CMF_OpenOptions *Options, CMF_PartCallback Callback, void *User);
 
 #ifdef __cplusplus
 }  // extern "C"

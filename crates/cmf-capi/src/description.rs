@@ -163,13 +163,7 @@ impl Described {
     pub(crate) fn new(view: &View, format: Format, layout: Option<Layout>) -> Result<Self> {
         let model = view.description();
         let mut texts = Vec::new();
-        let mut keep = |text: &str| -> Result<*const c_char> {
-            if text.is_empty() {
-                return Ok(c"".as_ptr());
-            }
-            push(&mut texts, collect((0..text.len() + 1).map(|at| text.as_bytes().get(at).copied().unwrap_or(0)))?)?;
-            Ok(texts[texts.len() - 1].as_ptr().cast())
-        };
+        let mut keep = |text: &str| keep_text(&mut texts, text);
         let (mut parts, mut materials, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
         for (part, indices) in model.parts.iter().zip(&model.levels[0].ranges) {
             let Material = part.material.map_or(-1, |material| material as i32);
@@ -235,4 +229,13 @@ fn range(indices: &Range<u32>) -> CMF_Range {
 
 fn bounds(Bounds { min, max }: Bounds) -> CMF_Bounds {
     CMF_Bounds { Min: min, Max: max }
+}
+
+/// A C string that lasts as long as `texts`.
+pub(crate) fn keep_text(texts: &mut Vec<Vec<u8>>, text: &str) -> Result<*const c_char> {
+    if text.is_empty() {
+        return Ok(c"".as_ptr());
+    }
+    push(texts, collect((0..text.len() + 1).map(|at| text.as_bytes().get(at).copied().unwrap_or(0)))?)?;
+    Ok(texts[texts.len() - 1].as_ptr().cast())
 }

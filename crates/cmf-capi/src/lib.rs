@@ -16,6 +16,10 @@ mod model;
 
 mod write;
 
+mod instances;
+
+mod parts;
+
 mod allocator;
 mod arguments;
 mod description;

@@ -54,7 +54,7 @@ pub struct CMF_OpenOptions {
 
 impl CMF_OpenOptions {
     /// The library's options, under the contract of [`crate::arguments`].
-    unsafe fn read(&self) -> Result<LoadOptions> {
+    pub(crate) unsafe fn read(&self) -> Result<LoadOptions> {
         let or = |value: u64, default| if value == 0 { default } else { value };
         let default = Limits::default();
         // SAFETY: the same contract.

@@ -5,7 +5,7 @@ use std::ptr;
 
 use bytemuck::Zeroable;
 use cmf::internal::with_threads;
-use cmf::{Attributes, Normals, Quantization, SaveOptions, Saved};
+use cmf::{Attributes, Mesh, Normals, Quantization, SaveOptions, Saved};
 
 use crate::arguments::{choice, growable, path, string, struct_size};
 use crate::call::{CMF_Status, Failure, Result, c_text, call, threads};
@@ -155,20 +155,36 @@ pub unsafe extern "C" fn CMF_Write(
     OutWritten: *mut CMF_Written,
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented, and the mesh is dropped before the call returns.
-    call(|| unsafe {
-        let (path, given) = (path(Path, "Path")?, growable(Options, "Options")?);
+    call(|| unsafe { write(Path, || borrow_mesh(Mesh), Options, OutWritten) })
+}
+
+/// Has the contract of [`crate::arguments`].
+pub(crate) unsafe fn borrow_mesh(mesh: *const CMF_Mesh) -> Result<Mesh> {
+    // SAFETY: the same contract.
+    unsafe { struct_size(mesh, "Mesh").and_then(|_| growable(mesh, "Mesh")?.borrow()) }
+}
+
+/// Edits and saves what `make` returns, under the contract of [`crate::arguments`].
+pub(crate) unsafe fn write(
+    target: *const c_char,
+    make: impl FnOnce() -> Result<Mesh>,
+    given: *const CMF_WriteOptions,
+    out: *mut CMF_Written,
+) -> Result<()> {
+    // SAFETY: the same contract.
+    unsafe {
+        let (path, given) = (path(target, "Path")?, growable(given, "Options")?);
         let (options, mut edits) = (given.read()?, edits(given.Edits)?);
         if !options.attributes.normals {
             edits.normals = Normals::AsStored;
         }
-        let report_size = (!OutWritten.is_null()).then(|| struct_size(OutWritten, "OutWritten")).transpose()?;
-        struct_size(Mesh, "Mesh")?;
-        let mesh = with_threads(options.threads, || growable(Mesh, "Mesh")?.borrow())?;
+        let report_size = (!out.is_null()).then(|| struct_size(out, "OutWritten")).transpose()?;
+        let mesh = with_threads(options.threads, make)?;
         let saved = cmf::save(&cmf::edit(mesh, &edits, options.threads)?, path, &options)?;
         if let Some(size) = report_size {
             let written = CMF_Written::new(size, &saved);
-            ptr::copy((&raw const written).cast::<u8>(), OutWritten.cast(), size.min(size_of_val(&written)));
+            ptr::copy((&raw const written).cast::<u8>(), out.cast(), size.min(size_of_val(&written)));
         }
-        Ok(())
-    })
+    }
+    Ok(())
 }

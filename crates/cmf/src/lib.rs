@@ -52,5 +52,7 @@ pub mod internal {
     pub use crate::base::memory::{can_fail, collect, push, string, with_capacity, zeroed};
     pub use crate::base::parallel::{tabulate, with_threads};
     pub use crate::mesh::Vertex;
+    pub use crate::pipeline::combine::{Instance, combine};
     pub use crate::pipeline::direct::{load_as_v2, load_vertices, save_vertices};
+    pub use crate::process::connect::connected;
 }

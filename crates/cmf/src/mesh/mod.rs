@@ -7,9 +7,8 @@ pub(crate) mod color;
 mod draft;
 mod part;
 mod placement;
-#[cfg(any(feature = "fbx", feature = "gltf"))]
 pub(crate) mod scene;
-#[cfg(any(feature = "fbx", feature = "gltf"))]
+#[cfg_attr(not(any(feature = "fbx", feature = "gltf")), expect(dead_code, reason = "only importers skin"))]
 pub(crate) mod shape;
 mod vertex;
 mod welded;

@@ -1,6 +1,7 @@
 //! The library's calls. Each runs read, process and write in that order, and this is the only
 //! place that decides which steps a job needs.
 
+pub(crate) mod combine;
 mod convert;
 pub(crate) mod direct;
 mod load;

@@ -1,0 +1,102 @@
+//! A part as a modelling program wants it: one vertex at each place, whatever seams run through it.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::distinct;
+use super::weld::{self, Column};
+use crate::base::error::Result;
+use crate::base::{memory, parallel};
+use crate::mesh::{Attribute, Indices, Mesh, Part, Value, Welded};
+
+/// One of a mesh's parts as a mesh of its own, in which triangles that meet share their positions.
+///
+/// No triangle uses a position twice, and no two use the same three: such triangles get copies. An
+/// attribute with one value at each position shares the positions' indices.
+pub fn connected(mesh: &Mesh, part: &Part) -> Result<Mesh> {
+    let mut triangles = memory::with_capacity(part.triangle_count())?;
+    triangles.extend(part.triangles().map(|triangle| triangle as u32));
+    let source = |corner: usize| 3 * triangles[corner / 3] as usize + corner % 3;
+
+    let place = |corner| distinct::place(mesh.positions.at(source(corner)));
+    let mut indices = distinct::first_with_key(3 * triangles.len(), place)?;
+    let mut firsts = distinct::number(&mut indices)?;
+    separate_repeats(indices.as_chunks_mut().0, &mut firsts)?;
+    let vertices = Vertices { source, firsts, indices: indices.into() };
+
+    let materials = Vec::from_iter(part.material.map(|material| mesh.materials[material].clone()));
+    Ok(Mesh {
+        positions: vertices.per_vertex(&mesh.positions)?,
+        normals: vertices.attribute(mesh.normals())?,
+        tangents: vertices.attribute(mesh.tangents())?,
+        uvs: vertices.attribute(mesh.uvs())?,
+        second_uvs: vertices.attribute(mesh.second_uvs())?,
+        colors: vertices.attribute(mesh.colors())?,
+        parts: vec![Part::new(&part.name, part.material.map(|_| 0), 0..triangles.len())],
+        materials,
+    })
+}
+
+/// Gives new vertices to the corners that repeat one in their triangle, and to the triangles that
+/// repeat another. The second copies of triangles stay connected among themselves, as the back of
+/// a two-sided leaf should, and so do the third.
+fn separate_repeats(triangles: &mut [[u32; 3]], firsts: &mut Vec<u32>) -> Result<()> {
+    let unordered = |[a, b, c]: [u32; 3]| (a.min(b).min(c), a.max(b).max(c), a ^ b ^ c);
+    let originals = distinct::first_with_key(triangles.len(), |triangle| unordered(triangles[triangle]))?;
+    let mut copies = memory::zeroed::<u32>(triangles.len())?;
+    let mut layers = HashMap::default();
+    for (number, (triangle, &original)) in triangles.iter_mut().zip(&originals).enumerate() {
+        let [a, b, c] = *triangle;
+        let repeats = [false, b == a, c == a || c == b];
+        if original as usize == number && repeats == [false; 3] {
+            continue;
+        }
+        copies[original as usize] += u32::from(original as usize != number);
+        let layer = copies[original as usize];
+        layers.try_reserve(3)?;
+        memory::reserve(firsts, 3)?;
+        for ((vertex, repeats), corner) in triangle.iter_mut().zip(repeats).zip(3 * number as u32..) {
+            let mut new_vertex = || {
+                firsts.push(corner);
+                firsts.len() as u32 - 1
+            };
+            if repeats {
+                *vertex = new_vertex();
+            } else if layer > 0 {
+                *vertex = *layers.entry((*vertex, layer)).or_insert_with(new_vertex);
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Vertices<F> {
+    /// The whole mesh's corner for each of the part's.
+    source: F,
+    /// A corner of each vertex.
+    firsts: Vec<u32>,
+    indices: Indices,
+}
+
+impl<F: Fn(usize) -> usize + Sync> Vertices<F> {
+    fn per_vertex<T: Value>(&self, of: &Attribute<T>) -> Result<Attribute<T>> {
+        let values =
+            parallel::tabulate(self.firsts.len(), |vertex| of.at((self.source)(self.firsts[vertex] as usize)))?;
+        Ok(Attribute::from_valid(values, Some(self.indices.clone())))
+    }
+
+    fn attribute<T: Value + PartialEq>(&self, of: Option<&Attribute<T>>) -> Result<Option<Attribute<T>>> {
+        let Some(of) = of else { return Ok(None) };
+        let (shared, count) = (self.per_vertex(of)?, self.indices.len());
+        let at = |corner| of.at((self.source)(corner));
+        let agrees = |mut block: Range<usize>| block.all(|corner| shared.at(corner) == at(corner));
+        if parallel::reduce(parallel::ranges(count, parallel::BLOCK), true, agrees, |a, b| a && b) {
+            return Ok(Some(shared));
+        }
+        let loose = Attribute::per_corner(parallel::tabulate(count, at)?);
+        let Welded { corners, indices } = weld::columns(&[Column::of(&loose)], count)?;
+        let values = parallel::tabulate(corners.len(), |value| loose.at(corners[value] as usize))?;
+        Ok(Some(Attribute::from_valid(values, Some(indices.into()))))
+    }
+}
