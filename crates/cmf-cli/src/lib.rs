@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{check, convert, generate};
+use commands::{check, convert, generate, info, preview};
 use flags::{Bob, Cmf, Subcommand};
 
 /// Runs `cmf` with the process's arguments.
@@ -23,6 +23,8 @@ pub fn cmf() -> ExitCode {
     failure::exit_code(match subcommand {
         None => convert::run(&convert),
         Some(Subcommand::Check(flags)) => check::run(&flags),
+        Some(Subcommand::Info(flags)) => info::run(&flags),
+        Some(Subcommand::Preview(flags)) => preview::run(&flags),
         Some(Subcommand::Generate { folder }) => generate::run(&folder),
     })
 }

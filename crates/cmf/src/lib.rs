@@ -19,7 +19,7 @@
 //! ```
 //!
 //! The exchange formats are the cargo features `obj`, `fbx`, `gltf`, `ply` and `stl`, all on by
-//! default.
+//! default. The feature `preview` adds a renderer.
 
 #![warn(missing_docs)]
 
@@ -29,9 +29,12 @@ compile_error!("the formats are little-endian, and arrays go to and from files a
 mod base;
 mod formats;
 mod gpu;
+mod inspect;
 mod mesh;
 mod options;
 mod pipeline;
+#[cfg(feature = "preview")]
+mod preview;
 mod process;
 
 pub use base::error::{Error, ErrorKind, Place, Result};
@@ -41,10 +44,13 @@ pub use base::side_files::Resolver;
 pub use base::text::printable;
 pub use formats::v2::{Section, View};
 pub use gpu::{Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout};
+pub use inspect::{Inspected, Share, Statistics, inspect};
 pub use mesh::{Attribute, Bounds, Material, Mesh, Part, Textures};
 pub use options::{Attributes, Axis, Edits, Format, Layout, LoadOptions, Normals, Quantization, SaveOptions};
 pub use pipeline::{Checked, Converted, Loaded, Saved, Source, SourceInfo, Target};
 pub use pipeline::{check, convert, edit, load, load_bytes, load_gpu, save, save_to};
+#[cfg(feature = "preview")]
+pub use preview::{Picture, PreviewMode, PreviewOptions, preview};
 
 /// What the C library shares with this one. It may change in any release.
 #[doc(hidden)]

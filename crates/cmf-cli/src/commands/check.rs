@@ -5,10 +5,10 @@ use std::time::Instant;
 use cmf::{Edits, LoadOptions};
 
 use crate::failure::{self, Result};
-use crate::flags::Check;
+use crate::flags::Models;
 use crate::{batch, input, words};
 
-pub fn run(Check { files, reading, running }: &Check) -> Result {
+pub fn run(Models { files, reading, running }: &Models) -> Result {
     let options = reading.options(Edits::default(), running);
     let messages = running.messages();
     let sizes = Vec::from_iter(files.iter().map(|file| input::size(file)));

@@ -5,6 +5,8 @@ pub mod check;
 pub mod convert;
 mod folder;
 pub mod generate;
+pub mod info;
+pub mod preview;
 
 use std::path::Path;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 
-use super::{Geometry, Reading, Running, Writing};
+use super::{Geometry, Preview, Reading, Running, Writing};
 
 const ABOUT: &str = "Converts 3D models for game engines
 
@@ -34,7 +34,11 @@ pub struct Cmf {
 #[derive(clap::Subcommand)]
 pub enum Subcommand {
     /// Read and validate each file in full, and write nothing
-    Check(Check),
+    Check(Models),
+    /// Say what is in each file, where its bytes go and what is wrong with it
+    Info(Info),
+    /// Draw a model to a PNG file or in the terminal
+    Preview(Preview),
     /// Write the man pages and shell completions of both commands
     #[command(hide = true)]
     Generate { folder: PathBuf },
@@ -62,7 +66,7 @@ pub struct Convert {
 }
 
 #[derive(Args)]
-pub struct Check {
+pub struct Models {
     /// The models, or - for standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
@@ -70,4 +74,13 @@ pub struct Check {
     pub reading: Reading,
     #[command(flatten)]
     pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Info {
+    /// Print a JSON array with an object for each file
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub models: Models,
 }

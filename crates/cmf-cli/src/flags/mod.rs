@@ -2,13 +2,15 @@
 
 mod bob;
 mod cmf;
+mod preview;
 mod reading;
 mod writing;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 pub use self::bob::Bob;
-pub use self::cmf::{Check, Cmf, Convert, Subcommand};
+pub use self::cmf::{Cmf, Convert, Info, Models, Subcommand};
+pub use preview::Preview;
 pub use reading::{Geometry, Reading, Running};
 pub use writing::Writing;
 

@@ -108,7 +108,7 @@ impl Geometry {
     }
 }
 
-fn axes() -> impl TypedValueParser<Value = Axis> {
+pub(super) fn axes() -> impl TypedValueParser<Value = Axis> {
     one_of([("y", Axis::Y), ("z", Axis::Z)])
 }
 

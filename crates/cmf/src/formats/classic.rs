@@ -15,10 +15,10 @@ use crate::mesh::{Attribute, Mesh, Value, Vertex};
 
 pub(super) const MAGIC: &[u8] = b"COLUMBUS MODEL FORMAT";
 pub(super) const DRAFT_MAGIC: &[u8] = b"COLUMBUS MODEL FILE";
-const HEADER_BYTES: u64 = 26;
+pub(super) const HEADER_BYTES: u64 = 26;
 const TRIANGLE_BYTES: u64 = 96;
 const STORED: u8 = 0x00;
-const ZSTD: u8 = 0xFF;
+pub(super) const ZSTD: u8 = 0xFF;
 
 pub(super) fn read(input: &Input, limits: &Limits) -> Result<Mesh> {
     let (corners, mut payload) = open(input, limits)?;

@@ -16,6 +16,8 @@ pub(crate) mod v1;
 pub(crate) mod v2;
 
 pub(crate) use shared::context::Context;
+#[cfg(feature = "preview")]
+pub(crate) use shared::signature::SIGNATURE;
 pub(crate) use shared::signature::is_signed;
 
 use crate::base::error::{Error, Result};
@@ -68,6 +70,15 @@ pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, contex
         #[cfg(feature = "gltf")]
         (Format::Glb | Format::Gltf, _) => gltf::read(input, context),
         _ => Err(not_built(format)),
+    }
+}
+
+/// Whether a sound file in one of the older layouts is compressed.
+pub(crate) fn is_zstd(input: &Input, layout: Option<Layout>) -> Result<bool> {
+    match layout {
+        Some(Layout::Classic) => Ok(input.head(classic::HEADER_BYTES as usize)?.ends_with(&[classic::ZSTD])),
+        Some(Layout::V1) => shared::payload::Payload::is_zstd(input, v1::HEADER_BYTES),
+        _ => Ok(false),
     }
 }
 

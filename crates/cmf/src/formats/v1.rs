@@ -13,7 +13,7 @@ use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Indices, Mesh, Value, Welded};
 
 pub(super) const MAGIC: &[u8] = b"COLUMBUS MODEL FORMAT  \0";
-const HEADER_BYTES: u64 = 48;
+pub(super) const HEADER_BYTES: u64 = 48;
 const ARRAY_HEADER_BYTES: u64 = 12;
 const STORED: u32 = 1;
 const ZSTD: u32 = 2;

@@ -74,7 +74,7 @@ impl Description {
     /// The bytes in an index: 2 if that is enough, else 4. The 16-bit index 65,535 is never used,
     /// because some APIs take it for a restart.
     pub fn index_size(&self) -> usize {
-        if self.vertex_count <= u16::MAX.into() { 2 } else { 4 }
+        index_size(self.vertex_count as usize)
     }
 
     /// The size of the vertex buffer in bytes.
@@ -86,6 +86,10 @@ impl Description {
     pub fn index_bytes(&self) -> u64 {
         self.index_count() as u64 * self.index_size() as u64
     }
+}
+
+pub(crate) fn index_size(vertices: usize) -> usize {
+    if vertices <= u16::MAX.into() { 2 } else { 4 }
 }
 
 /// A description with its buffers.

@@ -1,6 +1,7 @@
 //! Between sRGB, in which OBJ and PLY give vertex colours, and linear light. `libm` gives the same
 //! bits on every system, as the system's own `pow` does not.
 
+#[cfg(feature = "text")]
 pub(crate) fn linear_from_srgb(value: f64) -> f32 {
     (if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }) as f32
 }

@@ -2,7 +2,7 @@
 
 mod attribute;
 mod bounds;
-#[cfg(feature = "text")]
+#[cfg(any(feature = "text", feature = "preview"))]
 pub(crate) mod color;
 mod draft;
 mod part;

@@ -9,6 +9,9 @@ mod save;
 mod target;
 
 pub use convert::{Converted, convert};
+pub(crate) use load::Opened;
 pub use load::{Checked, Loaded, Source, SourceInfo, check, edit, load, load_bytes, load_gpu};
 pub use save::{Saved, save, save_to};
 pub use target::Target;
+#[cfg(feature = "preview")]
+pub(crate) use target::ensure_ours;

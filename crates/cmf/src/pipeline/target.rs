@@ -110,7 +110,7 @@ impl<'t, 'a> Plan<'t, 'a> {
 }
 
 /// Fails if `path` is a file with something in it that this library did not write.
-fn ensure_ours(path: &Path) -> Result<()> {
+pub(crate) fn ensure_ours(path: &Path) -> Result<()> {
     let is_ours = || Input::open(path).and_then(|input| Ok(input.len() == 0 || formats::is_signed(&input)?));
     if path.is_file() && !is_ours().map_err(|error| error.in_file(path))? {
         let cause = "not replaced, because CMF did not write it; choose another name, or use --force";

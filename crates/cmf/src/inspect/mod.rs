@@ -1,0 +1,69 @@
+//! What is in a file, and why.
+
+mod sizes;
+mod statistics;
+
+pub use sizes::Share;
+pub use statistics::Statistics;
+
+use crate::base::error::{ErrorKind, Result};
+use crate::base::parallel;
+use crate::formats::{self, v2::View};
+use crate::gpu::Description;
+use crate::mesh::Mesh;
+use crate::options::{Edits, Layout, LoadOptions, Normals};
+use crate::pipeline::{Loaded, Opened, Source, SourceInfo};
+
+/// What [`inspect`] found.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Inspected {
+    /// The model as its file has it: if that has no normals, none are made. A model too far from
+    /// the origin for 32-bit floats is centred, and [`SourceInfo::offset`] puts it back.
+    pub mesh: Mesh,
+    /// The file.
+    pub source: SourceInfo,
+    /// Whether the file is compressed CMF.
+    pub compressed: bool,
+    /// The vertex layout and levels of detail of a version 2 file.
+    pub description: Option<Description>,
+    /// Where the file's bytes go. It is empty for the exchange formats.
+    pub file_bytes: Vec<Share>,
+    /// What the model takes on a GPU, as indexed buffers.
+    pub gpu_bytes: Vec<Share>,
+    /// Its vertices and faults.
+    pub statistics: Statistics,
+}
+
+/// Reads a model and measures it. [`LoadOptions::edits`] does not apply.
+///
+/// ```no_run
+/// let statistics = cmf::inspect("ship.fbx", &Default::default())?.statistics;
+/// println!("UV seams add {} vertices", statistics.added_by_uv_seams);
+/// # Ok::<(), cmf::Error>(())
+/// ```
+pub fn inspect<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> Result<Inspected> {
+    source.into().open(options, |opened| measure(opened, options))
+}
+
+fn measure(opened: &Opened, options: &LoadOptions) -> Result<Inspected> {
+    let as_stored = Edits { normals: Normals::AsStored, ..Edits::default() };
+    let Loaded { mesh, mut source } = match opened.load(&as_stored) {
+        // The one option that a model can demand.
+        Err(error) if error.kind() == ErrorKind::Options => opened.load(&Edits { center: true, ..as_stored })?,
+        loaded => loaded?,
+    };
+    let (compressed, description, file_bytes) = if source.layout == Some(Layout::V2) {
+        source.left_out.retain(|&what| what != "levels of detail");
+        let bytes = opened.input.whole()?;
+        let view = View::open_with_threads(&bytes, &options.limits, parallel::limit())?;
+        (view.is_packed(), Some(view.description().clone()), sizes::of_sections(view.sections(), source.bytes))
+    } else {
+        let compressed = formats::is_zstd(&opened.input, source.layout)?;
+        (compressed, None, sizes::of_arrays(&mesh, &source, compressed))
+    };
+    let statistics = Statistics::of(&mesh)?;
+    let gpu_bytes =
+        description.as_ref().map_or_else(|| sizes::of_floats(&mesh, statistics.vertices), sizes::of_buffers);
+    Ok(Inspected { mesh, source, compressed, description, file_bytes, gpu_bytes, statistics })
+}

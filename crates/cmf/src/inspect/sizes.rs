@@ -1,0 +1,98 @@
+//! Where a model's bytes go.
+
+use crate::formats::v2::Section;
+use crate::gpu::{self, Description, Semantic};
+use crate::mesh::Mesh;
+use crate::options::{Format, Layout};
+use crate::pipeline::SourceInfo;
+
+/// The bytes spent on one thing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Share {
+    /// The thing, such as "normals".
+    pub name: &'static str,
+    /// Its size.
+    pub bytes: u64,
+}
+
+pub(super) fn of_sections(sections: &[Section], file_bytes: u64) -> Vec<Share> {
+    let sum = |tags: &[&[u8; 4]]| {
+        sections.iter().filter(|section| tags.contains(&&section.tag)).map(|section| section.bytes.len() as u64).sum()
+    };
+    let shares = [
+        ("vertices", sum(&[b"VERT"])),
+        ("indices", sum(&[b"INDX"])),
+        ("packed model", sum(&[b"PACK"])),
+        ("parts and materials", sum(&[b"PART", b"MATL", b"LODS", b"TEXT"])),
+    ];
+    with_rest(shares.into_iter().filter(|&(_, bytes)| bytes > 0), "the rest", file_bytes)
+}
+
+/// For the formats that hold a mesh's arrays just as it does.
+pub(super) fn of_arrays(mesh: &Mesh, source: &SourceInfo, compressed: bool) -> Vec<Share> {
+    let rest = match (source.format, source.layout) {
+        _ if compressed => return with_rest([].into_iter(), "compressed arrays", source.bytes),
+        (_, Some(Layout::V1)) if mesh.colors().is_some() => "colours, indices and headers",
+        (_, Some(Layout::V1)) | (Format::Bob, _) => "indices and headers",
+        (Format::Cmf | Format::Ibo, _) => "header",
+        _ => return Vec::new(),
+    };
+    let arrays = mesh.semantics().filter(|&(semantic, _)| semantic != Semantic::Color).map(|(semantic, values)| {
+        // Version 1 keeps no sign with a tangent.
+        (semantic.plural(), (values * semantic.float_format().size().min(12)) as u64)
+    });
+    with_rest(arrays, rest, source.bytes)
+}
+
+fn with_rest(known: impl Iterator<Item = (&'static str, u64)>, rest: &'static str, total: u64) -> Vec<Share> {
+    let mut shares = Vec::from_iter(known.map(|(name, bytes)| Share { name, bytes }));
+    let bytes = total.saturating_sub(shares.iter().map(|share| share.bytes).sum());
+    shares.extend((bytes > 0).then_some(Share { name: rest, bytes }));
+    shares
+}
+
+pub(super) fn of_buffers(model: &Description) -> Vec<Share> {
+    let attributes = model.layout.attributes.iter().map(|attribute| (attribute.semantic, attribute.format.size()));
+    buffers(attributes, model.vertex_count as usize, model.index_count())
+}
+
+pub(super) fn of_floats(mesh: &Mesh, vertices: usize) -> Vec<Share> {
+    let attributes = mesh.semantics().map(|(semantic, _)| (semantic, semantic.float_format().size()));
+    buffers(attributes, vertices, mesh.corner_count())
+}
+
+fn buffers(attributes: impl Iterator<Item = (Semantic, usize)>, vertices: usize, indices: usize) -> Vec<Share> {
+    let share = |name, count: usize, size: usize| Share { name, bytes: count as u64 * size as u64 };
+    let attributes = attributes.map(|(semantic, size)| share(semantic.plural(), vertices, size));
+    attributes.chain([share("indices", indices, gpu::index_size(vertices))]).collect()
+}
+
+impl Mesh {
+    /// The attributes that it has, each with its number of values.
+    pub fn semantics(&self) -> impl Iterator<Item = (Semantic, usize)> {
+        let counts = [
+            Some(self.positions.values().len()),
+            self.normals().map(|normals| normals.values().len()),
+            self.tangents().map(|tangents| tangents.values().len()),
+            self.uvs().map(|uvs| uvs.values().len()),
+            self.second_uvs().map(|uvs| uvs.values().len()),
+            self.colors().map(|colors| colors.values().len()),
+        ];
+        Semantic::ALL.into_iter().zip(counts).filter_map(|(semantic, count)| Some((semantic, count?)))
+    }
+}
+
+impl Semantic {
+    /// What people call an array of it.
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Position => "positions",
+            Self::Normal => "normals",
+            Self::Tangent => "tangents",
+            Self::Uv => "UVs",
+            Self::SecondUv => "second UVs",
+            Self::Color => "colours",
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! A finished picture, and its PNG.
+
+use std::io;
+use std::path::Path;
+
+use glam::Vec3;
+
+use crate::base::error::Result;
+use crate::base::memory::Buffer;
+use crate::base::output::replace_file;
+use crate::formats::SIGNATURE;
+use crate::mesh::color::srgb_from_linear;
+use crate::pipeline::ensure_ours;
+
+/// What [`preview`](crate::preview) drew.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// Red, green and blue in sRGB, row by row from the top.
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Picture {
+    /// The bytes of a PNG file.
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        let mut file = Buffer::default();
+        let mut encoder = png::Encoder::new(&mut file, self.size[0], self.size[1]);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+        encoder.set_filter(png::Filter::Paeth);
+        let encode = || {
+            encoder.add_text_chunk("Software".into(), SIGNATURE.into())?;
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(self.pixels.as_flattened())?;
+            writer.finish()
+        };
+        encode().map_err(io::Error::from)?;
+        Ok(file.0)
+    }
+
+    /// Writes a PNG file. Without `force` it replaces only an earlier preview, because a PNG beside
+    /// a model is often its texture.
+    pub fn save(&self, path: impl AsRef<Path>, force: bool) -> Result<()> {
+        if !force {
+            ensure_ours(path.as_ref())?;
+        }
+        replace_file(path, &self.to_png()?)
+    }
+}
+
+/// From linear light to sRGB, by a table over the square root, in which sRGB is nearly even.
+pub(super) struct Srgb([u8; Self::STEPS + 1]);
+
+impl Srgb {
+    const STEPS: usize = 1023;
+
+    pub(super) fn new() -> Self {
+        let root = |step| step as f32 / Self::STEPS as f32;
+        Self(std::array::from_fn(|step| (srgb_from_linear(root(step) * root(step)) * 255.0 + 0.5) as u8))
+    }
+
+    #[inline]
+    pub(super) fn encode(&self, color: Vec3) -> [u8; 3] {
+        color.to_array().map(|linear| self.0[Self::STEPS.min((linear.sqrt() * Self::STEPS as f32 + 0.5) as usize)])
+    }
+}
