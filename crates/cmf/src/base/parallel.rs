@@ -150,51 +150,62 @@ pub(crate) fn visit<T>(items: impl ExactSizeIterator<Item = T> + Send, work: imp
     run_on_threads(count, &|| std::iter::from_fn(next).for_each(&work));
 }
 
-/// A pipeline: threads `produce` into their own scratch space side by side, then take turns to
-/// `consume` it in the items' order, while it is still in their cache.
-pub(crate) fn ordered<S: Default, T>(
+/// A pipeline: threads `produce` into scratch space side by side, and one at a time `consume` it in
+/// the items' order. Mostly a thread consumes its own while it is still in its cache, but none
+/// waits for a slow consumer until it is some way ahead.
+pub(crate) fn ordered<S: Default + Send, T>(
     items: impl ExactSizeIterator<Item = T> + Send,
     produce: impl Fn(&mut S, T) -> Result<()> + Sync,
     consume: impl FnMut(&mut S) -> Result<()> + Send,
 ) -> Result<()> {
-    let turns = Turns { current: Mutex::new(Some(0)), changed: Condvar::new() };
+    let most_ahead = if items.len() > 1 { 6 + threads() } else { 1 };
+    let line = Line { queue: Mutex::new(Queue { next: 0, ready: Vec::new(), spare: Vec::new(), failed: false }), moved: Condvar::new() };
     let consume = Mutex::new(consume);
-    for_each_with(items.enumerate(), |scratch, (index, item)| {
-        let mut turn = Turn { turns: &turns, next: None };
-        let produced = produce(scratch, item);
-        if turns.wait_for(index) {
-            produced?;
-            lock(&consume)(scratch)?;
-            turn.next = Some(index + 1);
+    for_each(items.enumerate(), |(index, item)| {
+        let alarm = Alarm(&line);
+        let is_early = |queue: &mut Queue<S>| !queue.failed && index >= queue.next + most_ahead;
+        let spare = line.moved.wait_while(lock(&line.queue), is_early).unwrap_or_else(PoisonError::into_inner).spare.pop();
+        let mut scratch = spare.unwrap_or_default();
+        let produced = produce(&mut scratch, item);
+
+        let mut queue = lock(&line.queue);
+        queue.ready.push((index, produced.map(|()| scratch)));
+        // While one thread consumes the next item, no other finds it here.
+        while let Some(at) = queue.ready.iter().position(|(index, _)| *index == queue.next) {
+            let (_, produced) = queue.ready.swap_remove(at);
+            drop(queue);
+            let mut scratch = produced?;
+            lock(&consume)(&mut scratch)?;
+            queue = lock(&line.queue);
+            queue.next += 1;
+            queue.spare.push(scratch);
+            line.moved.notify_all();
         }
+        std::mem::forget(alarm);
         Ok(())
     })
 }
 
-/// Whose turn it is to consume; `None` once the pipeline has failed.
-struct Turns {
-    current: Mutex<Option<usize>>,
-    changed: Condvar,
+struct Line<S> {
+    queue: Mutex<Queue<S>>,
+    moved: Condvar,
 }
 
-impl Turns {
-    fn wait_for(&self, index: usize) -> bool {
-        let waiting = |current: &mut Option<usize>| current.is_some_and(|current| current != index);
-        self.changed.wait_while(lock(&self.current), waiting).unwrap_or_else(PoisonError::into_inner).is_some()
-    }
+struct Queue<S> {
+    /// The item to consume next.
+    next: usize,
+    ready: Vec<(usize, Result<S>)>,
+    spare: Vec<S>,
+    failed: bool,
 }
 
-/// Hands the turn on when dropped, so that neither an error nor a panic leaves a thread waiting.
-struct Turn<'a> {
-    turns: &'a Turns,
-    next: Option<usize>,
-}
+/// Wakes the waiting threads if an error or a panic drops it.
+struct Alarm<'a, S>(&'a Line<S>);
 
-impl Drop for Turn<'_> {
+impl<S> Drop for Alarm<'_, S> {
     fn drop(&mut self) {
-        let mut current = lock(&self.turns.current);
-        *current = current.and(self.next);
-        self.turns.changed.notify_all();
+        lock(&self.0.queue).failed = true;
+        self.0.moved.notify_all();
     }
 }
 

@@ -175,13 +175,14 @@ impl Assembly {
 /// Resolves negative indices, and returns how many values the indices need.
 fn resolve(codes: &mut [u32], before: u32) -> u32 {
     // Adding one turns a missing index into a need for none.
-    let needs = |codes: &[u32]| codes.iter().fold(0, |needs: u32, code| needs.max(code.wrapping_add(1)));
-    let at_first = needs(codes);
-    if at_first <= MOST_VALUES {
-        return at_first;
-    }
-    codes.iter_mut().for_each(|code| *code = index::resolve(*code, before));
-    needs(codes)
+    let needs = |needs: u32, code: u32| needs.max(code.wrapping_add(1));
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => match codes.iter().copied().fold(0, needs) {
+        count @ ..=MOST_VALUES => count,
+        _ => codes.iter_mut().fold(0, |count, code| {
+            *code = index::resolve(*code, before);
+            needs(count, *code)
+        }),
+    })
 }
 
 impl OtherIndices {

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::index::{self, MISSING};
+use super::plain;
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::formats::text::{Cursor, Span, Text};
@@ -41,6 +42,7 @@ pub(super) struct Chunk {
     pub(super) statements: Vec<(usize, Statement)>,
     /// Whether there are lines, points, or faces of under three corners.
     pub(super) has_loose_elements: bool,
+    pub(super) batch: plain::Batch,
 }
 
 /// What tells colours of 0 to 255 from those of 0 to 1.
@@ -56,8 +58,15 @@ impl Chunk {
         self.clear();
         (self.span, self.origin) = (span, origin);
         let mut cursor = Cursor::new(base, lines);
+        let mut lines_between_tries = 1;
         while !cursor.is_done() {
-            self.line(&mut cursor)?;
+            let plain = plain::parse(self, cursor.rest())?;
+            cursor.advance(plain);
+            // Text that is never plain should not pay for trying.
+            lines_between_tries = if plain > 0 { 1 } else { 2 * lines_between_tries.min(32) };
+            for _ in 0..lines_between_tries {
+                self.line(&mut cursor)?;
+            }
         }
         Ok(())
     }

@@ -16,12 +16,15 @@ pub(super) const MISSING: u32 = u32::MAX;
 /// The code for `written`, in a chunk that has `so_far` values of its kind.
 #[inline(always)]
 pub(super) fn encode(written: i64, so_far: usize) -> Option<u32> {
-    const MOST: i64 = MOST_VALUES as i64;
-    if (1..=MOST).contains(&written) {
-        return Some(written as u32 - 1);
-    }
-    (-MOST < written && written <= 0)
-        .then(|| if written == 0 { ZERO } else { (i64::from(CHUNK_START) + so_far as i64 + written) as u32 })
+    let size = u32::try_from(written.unsigned_abs()).ok().filter(|&size| size < MOST_VALUES)?;
+    Some(encode_short(size, written < 0, so_far))
+}
+
+/// The same for an index that is known to be smaller than `MOST_VALUES`.
+#[inline(always)]
+pub(super) fn encode_short(size: u32, negative: bool, so_far: usize) -> u32 {
+    let code = if negative { CHUNK_START.wrapping_add(so_far as u32).wrapping_sub(size) } else { size.wrapping_sub(1) };
+    if size == 0 { ZERO } else { code }
 }
 
 /// What the file said, for a message.

@@ -15,7 +15,7 @@ pub(crate) type Out<'a> = dyn Write + Send + 'a;
 const BLOCK_BYTES: usize = 3 << 17;
 
 /// Writes `count` records, which `fill` makes a range at a time.
-pub(crate) fn write_records<T: Pod>(
+pub(crate) fn write_records<T: Pod + Send>(
     out: &mut Out,
     count: usize,
     fill: impl Fn(Range<usize>, &mut [T]) + Sync,
@@ -45,7 +45,7 @@ pub(crate) fn write_corners<T: Value>(out: &mut Out, corners: usize, attribute: 
 
 /// Writes indices with `size` bytes each: 1, 2 or 4.
 pub(crate) fn write_indices(out: &mut Out, indices: &[u32], size: usize) -> Result<()> {
-    fn narrowed<T: Pod>(out: &mut Out, indices: &[u32], narrow: fn(u32) -> T) -> Result<()> {
+    fn narrowed<T: Pod + Send>(out: &mut Out, indices: &[u32], narrow: fn(u32) -> T) -> Result<()> {
         write_records(out, indices.len(), |range, block| {
             block.iter_mut().zip(&indices[range]).for_each(|(slot, &index)| *slot = narrow(index));
         })

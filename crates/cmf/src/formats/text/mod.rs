@@ -4,6 +4,10 @@
 mod cursor;
 mod lines;
 mod number;
+#[cfg(feature = "obj")]
+mod window;
 
 pub(super) use cursor::{Cursor, starts_comment};
 pub(super) use lines::{CHUNK_BYTES, Span, Text};
+#[cfg(feature = "obj")]
+pub(super) use window::{Digits, FixedPoint, Window};

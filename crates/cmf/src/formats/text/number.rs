@@ -62,7 +62,7 @@ impl Cursor<'_> {
     pub(crate) fn f32(&mut self) -> Option<f32> {
         let start = *self;
         if let Some(Decimal { negative, digits, exponent: exponent @ -32..=18 }) = self.decimal() {
-            // The product is within three units in the last place of a double. It rounds to the
+            // The product is within five units in the last place of a double. It rounds to the
             // right float unless it is about half-way between two.
             let wide = digits as i64 as f64 * SCALES[(exponent + 32) as usize];
             let from_half_way = (wide.to_bits() as u32 & 0x1FFF_FFFF).wrapping_sub(0x1000_0000 - 8);
@@ -153,7 +153,7 @@ impl Cursor<'_> {
 
 /// The number whose digits are the bytes, the first in the lowest bits.
 #[inline(always)]
-fn eight_digits(bytes: u64) -> u64 {
+pub(super) fn eight_digits(bytes: u64) -> u64 {
     let pairs = (bytes.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00FF_00FF_00FF_00FF;
     let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_FFFF_0000_FFFF;
     fours.wrapping_mul(1 + (10_000 << 32)) >> 32
