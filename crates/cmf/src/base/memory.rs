@@ -76,6 +76,17 @@ pub(crate) fn extend<T: Copy>(values: &mut Vec<T>, more: &[T]) -> Result<()> {
     Ok(())
 }
 
+/// [`extend`] with the first of as many as `pieces` like it. Growing once for all of them keeps the
+/// huge pages whole, and room that is never touched takes no memory.
+#[cfg(feature = "text")]
+pub(crate) fn extend_one_of<T: Copy>(pieces: usize, values: &mut Vec<T>, more: &[T]) -> Result<()> {
+    if values.capacity() - values.len() < more.len() {
+        // Only a guess, so it may fail.
+        let _ = grow(values, more.len().saturating_mul(pieces + pieces / 4));
+    }
+    extend(values, more)
+}
+
 /// Lengthens `values` to `len` with `filler`, if it is shorter.
 #[inline]
 pub(crate) fn pad<T: Copy>(values: &mut Vec<T>, len: usize, filler: T) -> Result<()> {

@@ -159,12 +159,16 @@ pub(crate) fn ordered<S: Default + Send, T>(
     consume: impl FnMut(&mut S) -> Result<()> + Send,
 ) -> Result<()> {
     let most_ahead = if items.len() > 1 { 6 + threads() } else { 1 };
-    let line = Line { queue: Mutex::new(Queue { next: 0, ready: Vec::new(), spare: Vec::new(), failed: false }), moved: Condvar::new() };
+    let line = Line {
+        queue: Mutex::new(Queue { next: 0, ready: Vec::new(), spare: Vec::new(), failed: false }),
+        moved: Condvar::new(),
+    };
     let consume = Mutex::new(consume);
     for_each(items.enumerate(), |(index, item)| {
         let alarm = Alarm(&line);
         let is_early = |queue: &mut Queue<S>| !queue.failed && index >= queue.next + most_ahead;
-        let spare = line.moved.wait_while(lock(&line.queue), is_early).unwrap_or_else(PoisonError::into_inner).spare.pop();
+        let spare =
+            line.moved.wait_while(lock(&line.queue), is_early).unwrap_or_else(PoisonError::into_inner).spare.pop();
         let mut scratch = spare.unwrap_or_default();
         let produced = produce(&mut scratch, item);
 

@@ -46,7 +46,8 @@ impl<T: Copy> Attribute<T> {
     }
 
     /// For indices that the caller has made or checked.
-    pub(crate) fn from_valid(values: Vec<T>, indices: Option<Indices>) -> Self {
+    pub(crate) fn from_valid(mut values: Vec<T>, indices: Option<Indices>) -> Self {
+        values.shrink_to_fit();
         debug_assert!(indices.iter().flat_map(|list| list.iter()).all(|&index| (index as usize) < values.len()));
         Self { values: Arc::new(values.into()), indices }
     }

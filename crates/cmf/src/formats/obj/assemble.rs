@@ -28,6 +28,7 @@ pub(super) struct Assembly {
     groups: Groups,
     receipts: Vec<Receipt>,
     has_loose_elements: bool,
+    chunks_left: usize,
 }
 
 /// What it takes to check a chunk's indices once all values are counted.
@@ -49,6 +50,10 @@ enum OtherIndices {
 }
 
 impl Assembly {
+    pub(super) fn new(chunks: usize) -> Self {
+        Self { chunks_left: chunks, ..Self::default() }
+    }
+
     fn counts(&self) -> [u32; 3] {
         [self.positions.len(), self.uvs.len(), self.normals.len()].map(|count| count as u32)
     }
@@ -63,9 +68,11 @@ impl Assembly {
         let needs = [0, 1, 2].map(|kind| resolve(chunk.triangles[kind].as_flattened_mut(), before[kind]));
         memory::push(&mut self.receipts, Receipt { span: chunk.span.clone(), before, needs })?;
         let [positions, uvs, normals] = chunk.triangles.each_ref().map(|list| list.as_flattened());
-        self.uv_indices.add(uvs, &self.position_indices, positions)?;
-        self.normal_indices.add(normals, &self.position_indices, positions)?;
-        memory::extend(&mut self.position_indices, positions)?;
+        let left = self.chunks_left;
+        self.chunks_left -= 1;
+        self.uv_indices.add(uvs, &self.position_indices, positions, left)?;
+        self.normal_indices.add(normals, &self.position_indices, positions, left)?;
+        memory::extend_one_of(left, &mut self.position_indices, positions)?;
         self.polygons.append(&chunk.polygons, first_triangle)?;
         for (triangle, statement) in chunk.statements.drain(..) {
             self.groups.apply(first_triangle + triangle, statement)?;
@@ -73,13 +80,13 @@ impl Assembly {
 
         if !chunk.colors.is_empty() {
             memory::pad(&mut self.colors, self.positions.len(), UNCOLORED)?;
-            memory::extend(&mut self.colors, &chunk.colors)?;
+            memory::extend_one_of(left, &mut self.colors, &chunk.colors)?;
         }
         chunk.paint.iter_mut().for_each(|(after, _)| *after += self.positions.len());
         memory::extend(&mut self.paint, &chunk.paint)?;
-        memory::extend(&mut self.positions, &chunk.positions)?;
-        memory::extend(&mut self.uvs, &chunk.uvs)?;
-        memory::extend(&mut self.normals, &chunk.normals)?;
+        memory::extend_one_of(left, &mut self.positions, &chunk.positions)?;
+        memory::extend_one_of(left, &mut self.uvs, &chunk.uvs)?;
+        memory::extend_one_of(left, &mut self.normals, &chunk.normals)?;
         self.color_range.above_one |= chunk.color_range.above_one;
         self.color_range.not_bytes |= chunk.color_range.not_bytes;
         self.has_loose_elements |= chunk.has_loose_elements;
@@ -187,7 +194,7 @@ fn resolve(codes: &mut [u32], before: u32) -> u32 {
 
 impl OtherIndices {
     /// Adds a chunk's indices. The positions' indices are `earlier` before it, and `positions` in it.
-    fn add(&mut self, indices: &[u32], earlier: &[u32], positions: &[u32]) -> Result<()> {
+    fn add(&mut self, indices: &[u32], earlier: &[u32], positions: &[u32], chunks_left: usize) -> Result<()> {
         match self {
             Self::None if indices.is_empty() => return Ok(()),
             Self::None if earlier.is_empty() && indices == positions => *self = Self::LikePositions,
@@ -197,7 +204,7 @@ impl OtherIndices {
         }
         if let Self::Own(list) = self {
             memory::pad(list, earlier.len(), MISSING)?;
-            memory::extend(list, indices)?;
+            memory::extend_one_of(chunks_left, list, indices)?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::index::{self, MISSING};
 use super::plain;
 use crate::base::error::Result;
 use crate::base::memory;
-use crate::formats::text::{Cursor, Span, Text};
+use crate::formats::text::{Cursor, Span, Text, find_line_starts};
 use crate::mesh::Polygons;
 use crate::mesh::color::linear_from_srgb;
 
@@ -43,6 +43,7 @@ pub(super) struct Chunk {
     /// Whether there are lines, points, or faces of under three corners.
     pub(super) has_loose_elements: bool,
     pub(super) batch: plain::Batch,
+    line_starts: Vec<usize>,
 }
 
 /// What tells colours of 0 to 255 from those of 0 to 1.
@@ -58,16 +59,22 @@ impl Chunk {
         self.clear();
         (self.span, self.origin) = (span, origin);
         let mut cursor = Cursor::new(base, lines);
+        let mut starts = std::mem::take(&mut self.line_starts);
+        find_line_starts(lines, &mut starts)?;
+        let mut rest = plain::Lines { text: lines, at: 0, starts: &starts };
         let mut lines_between_tries = 1;
         while !cursor.is_done() {
-            let plain = plain::parse(self, cursor.rest())?;
-            cursor.advance(plain);
+            let start = (cursor.offset() - base) as usize;
+            rest.move_to(start);
+            rest = plain::parse(self, rest)?;
+            cursor.advance(rest.at - start);
             // Text that is never plain should not pay for trying.
-            lines_between_tries = if plain > 0 { 1 } else { 2 * lines_between_tries.min(32) };
+            lines_between_tries = if rest.at > start { 1 } else { 2 * lines_between_tries.min(32) };
             for _ in 0..lines_between_tries {
                 self.line(&mut cursor)?;
             }
         }
+        self.line_starts = starts;
         Ok(())
     }
 

@@ -29,9 +29,10 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
 fn read_in_chunks(input: &Input, context: &mut Context, chunk_bytes: usize) -> Result<Draft> {
     let text = Text::new(input)?;
     let (origin, limits) = (context.origin, context.limits);
-    let mut assembly = Assembly::default();
+    let spans = text.spans(text.start, chunk_bytes);
+    let mut assembly = Assembly::new(spans.len());
     let parsed = parallel::ordered(
-        text.spans(text.start, chunk_bytes),
+        spans,
         |(chunk, scratch): &mut (Chunk, Vec<u8>), span| chunk.parse(&text, span, origin, scratch),
         |(chunk, _)| assembly.add(chunk, &limits),
     );

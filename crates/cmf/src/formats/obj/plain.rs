@@ -14,33 +14,56 @@ const BATCH: usize = 64;
 /// A polygon with more triangles takes the general path.
 const MOST_TRIANGLES: usize = 32;
 
-/// Adds the plain lines at the start of `text` to `chunk`, and returns their length.
-pub(super) fn parse(chunk: &mut Chunk, text: &[u8]) -> Result<usize> {
-    dispatch!(Level::new(), simd => parse_runs(simd, chunk, text))
+/// Some lines of a chunk. Knowing where each starts, the processor can work on several at once.
+#[derive(Clone, Copy)]
+pub(super) struct Lines<'a> {
+    pub(super) text: &'a [u8],
+    /// The start of the current line.
+    pub(super) at: usize,
+    /// The starts of later ones.
+    pub(super) starts: &'a [usize],
+}
+
+impl<'a> Lines<'a> {
+    pub(super) fn move_to(&mut self, at: usize) {
+        self.at = at;
+        self.starts = &self.starts[self.starts.iter().take_while(|&&start| start <= at).count()..];
+    }
+
+    /// The text from the current line on, and the lines after that one.
+    #[inline(always)]
+    fn split_first(self) -> Option<(&'a [u8], Self)> {
+        let (&at, starts) = self.starts.split_first()?;
+        Some((self.text.get(self.at..)?, Self { at, starts, ..self }))
+    }
+}
+
+/// Adds lines to `chunk` as long as they are plain, and returns the rest.
+pub(super) fn parse<'a>(chunk: &mut Chunk, lines: Lines<'a>) -> Result<Lines<'a>> {
+    dispatch!(Level::new(), simd => parse_runs(simd, chunk, lines))
 }
 
 #[inline(always)]
-fn parse_runs<S: Simd>(simd: S, chunk: &mut Chunk, text: &[u8]) -> Result<usize> {
-    let mut rest = text;
-    loop {
-        let before = rest.len();
-        rest = match rest {
-            [b'v', b't', ..] => vectors(simd, rest, b"vt", &mut chunk.uvs, &mut chunk.batch)?,
-            [b'v', b'n', ..] => vectors(simd, rest, b"vn", &mut chunk.normals, &mut chunk.batch)?,
-            [b'v', ..] if chunk.origin == glam::DVec3::ZERO => vectors(simd, rest, b"v", &mut chunk.positions, &mut chunk.batch)?,
-            [b'f', ..] => {
-                let corner = after_keyword(rest, b"f").and_then(|line| line.split(|&byte| byte <= b' ').next()).unwrap_or_default();
-                match corner.first() {
-                    Some(b'-') => faces_like::<S, true>(simd, corner, rest, chunk)?,
-                    _ => faces_like::<S, false>(simd, corner, rest, chunk)?,
-                }
+fn parse_runs<'a, S: Simd>(simd: S, chunk: &mut Chunk, mut lines: Lines<'a>) -> Result<Lines<'a>> {
+    while let Some((line, _)) = lines.split_first() {
+        let start = lines.at;
+        lines = match line {
+            [b'v', b't', ..] => vectors(simd, lines, b"vt", &mut chunk.uvs, &mut chunk.batch)?,
+            [b'v', b'n', ..] => vectors(simd, lines, b"vn", &mut chunk.normals, &mut chunk.batch)?,
+            [b'v', ..] if chunk.origin == glam::DVec3::ZERO => {
+                vectors(simd, lines, b"v", &mut chunk.positions, &mut chunk.batch)?
             }
-            _ => rest,
+            _ => match after_keyword(line, b"f").and_then(|line| line.split(|&byte| byte <= b' ').next()) {
+                Some(corner @ [b'-', ..]) => faces_like::<S, true>(simd, corner, lines, chunk)?,
+                Some(corner) => faces_like::<S, false>(simd, corner, lines, chunk)?,
+                None => lines,
+            },
         };
-        if rest.len() == before {
-            return Ok(text.len() - before);
+        if lines.at == start {
+            break;
         }
     }
+    Ok(lines)
 }
 
 /// Room for digits that have been picked up: a batch of vectors, or of triangles for each kind of index.
@@ -54,30 +77,33 @@ impl Default for Batch {
     }
 }
 
-/// Reads lines of `N` floats, and returns the text after them.
+/// Reads lines of `N` floats, and returns the rest.
 #[inline(always)]
 fn vectors<'a, S: Simd, const N: usize>(
     simd: S,
-    mut text: &'a [u8],
+    mut lines: Lines<'a>,
     keyword: &[u8],
     values: &mut Vec<[f32; N]>,
     Batch(batch): &mut Batch,
-) -> Result<&'a [u8]> {
+) -> Result<Lines<'a>> {
     let batch = &mut bytemuck::cast_slice_mut::<_, FixedPoint>(batch).as_chunks_mut::<N>().0[..BATCH];
     loop {
         let mut len = 0;
-        while len < BATCH && let Some(rest) = vector(simd, text, keyword, &mut batch[len]) {
-            (text, len) = (rest, len + 1);
+        while len < BATCH
+            && let Some((line, rest)) = lines.split_first()
+            && vector(simd, line, keyword, &mut batch[len]).is_some()
+        {
+            (lines, len) = (rest, len + 1);
         }
         append(values, &batch[..len], FixedPoint::value)?;
         if len < BATCH {
-            return Ok(text);
+            return Ok(lines);
         }
     }
 }
 
 #[inline(always)]
-fn vector<'a, S: Simd, const N: usize>(simd: S, text: &'a [u8], keyword: &[u8], numbers: &mut [FixedPoint; N]) -> Option<&'a [u8]> {
+fn vector<S: Simd, const N: usize>(simd: S, text: &[u8], keyword: &[u8], numbers: &mut [FixedPoint; N]) -> Option<()> {
     let mut window = Window::new(simd, after_keyword(text, keyword)?)?;
     for (index, number) in numbers.iter_mut().enumerate() {
         (index == 0 || is_blank(window.separator())).then_some(())?;
@@ -88,12 +114,16 @@ fn vector<'a, S: Simd, const N: usize>(simd: S, text: &'a [u8], keyword: &[u8], 
         let mut ahead = window;
         window = ahead.fixed_point().map_or(window, |_| ahead);
     }
-    after_line_end(window.rest_from_separator())
+    is_line_end(window.rest_from_separator()).then_some(())
 }
 
 /// Appends the value of each of `numbers`, in a loop that vectorises.
 #[inline(always)]
-fn append<T: Copy, V: Copy + Default, const N: usize>(values: &mut Vec<[V; N]>, numbers: &[[T; N]], value: impl Fn(T) -> V) -> Result<()> {
+fn append<T: Copy, V: Copy + Default, const N: usize>(
+    values: &mut Vec<[V; N]>,
+    numbers: &[[T; N]],
+    value: impl Fn(T) -> V,
+) -> Result<()> {
     let start = values.len();
     memory::pad(values, start + numbers.len(), [V::default(); N])?;
     for (slot, &number) in values[start..].as_flattened_mut().iter_mut().zip(numbers.as_flattened()) {
@@ -102,14 +132,19 @@ fn append<T: Copy, V: Copy + Default, const N: usize>(values: &mut Vec<[V; N]>, 
     Ok(())
 }
 
-/// Reads faces whose corners all have the form of `corner`, and returns the text after them.
+/// Reads faces whose corners all have the form of `corner`, and returns the rest.
 #[inline(always)]
-fn faces_like<'a, S: Simd, const NEGATIVE: bool>(simd: S, corner: &[u8], text: &'a [u8], chunk: &mut Chunk) -> Result<&'a [u8]> {
+fn faces_like<'a, S: Simd, const NEGATIVE: bool>(
+    simd: S,
+    corner: &[u8],
+    lines: Lines<'a>,
+    chunk: &mut Chunk,
+) -> Result<Lines<'a>> {
     match corner.iter().filter(|&&byte| byte == b'/').count() {
-        0 => Form::<NEGATIVE, false, false>::faces(simd, text, chunk),
-        1 => Form::<NEGATIVE, true, false>::faces(simd, text, chunk),
-        _ if corner.windows(2).any(|two| two == b"//") => Form::<NEGATIVE, false, true>::faces(simd, text, chunk),
-        _ => Form::<NEGATIVE, true, true>::faces(simd, text, chunk),
+        0 => Form::<NEGATIVE, false, false>::faces(simd, lines, chunk),
+        1 => Form::<NEGATIVE, true, false>::faces(simd, lines, chunk),
+        _ if corner.windows(2).any(|two| two == b"//") => Form::<NEGATIVE, false, true>::faces(simd, lines, chunk),
+        _ => Form::<NEGATIVE, true, true>::faces(simd, lines, chunk),
     }
 }
 
@@ -120,15 +155,16 @@ impl<const NEGATIVE: bool, const UV: bool, const NORMAL: bool> Form<NEGATIVE, UV
     const KINDS: [bool; 3] = [true, UV, NORMAL];
 
     #[inline(always)]
-    fn faces<'a, S: Simd>(simd: S, mut text: &'a [u8], chunk: &mut Chunk) -> Result<&'a [u8]> {
+    fn faces<'a, S: Simd>(simd: S, mut lines: Lines<'a>, chunk: &mut Chunk) -> Result<Lines<'a>> {
         let counts = chunk.counts();
         loop {
             let (first, mut len) = (chunk.triangles[0].len(), 0);
             while len < BATCH
-                && let Some((end, rest)) = Self::face(simd, text, &mut chunk.batch, len)
+                && let Some((line, rest)) = lines.split_first()
+                && let Some(end) = Self::face(simd, line, &mut chunk.batch, len)
             {
                 chunk.polygons.add(first + len, end - len + 2)?;
-                (text, len) = (rest, end);
+                (lines, len) = (rest, end);
             }
             for kind in (0..3).filter(|&kind| Self::KINDS[kind] && len > 0) {
                 memory::pad(&mut chunk.triangles[kind], first, [index::MISSING; 3])?;
@@ -136,14 +172,14 @@ impl<const NEGATIVE: bool, const UV: bool, const NORMAL: bool> Form<NEGATIVE, UV
                 append(&mut chunk.triangles[kind], &chunk.batch.0[kind][..len], code)?;
             }
             if len < BATCH {
-                return Ok(text);
+                return Ok(lines);
             }
         }
     }
 
     /// Puts a face's fan into the batch from triangle `first` on. Returns where it ends there.
     #[inline(always)]
-    fn face<'a, S: Simd>(simd: S, text: &'a [u8], batch: &mut Batch, first: usize) -> Option<(usize, &'a [u8])> {
+    fn face<S: Simd>(simd: S, text: &[u8], batch: &mut Batch, first: usize) -> Option<usize> {
         let mut window = Window::new(simd, after_keyword(text, b"f")?)?;
         Self::corner(&mut window, batch, first, 0)?;
         is_blank(window.separator()).then_some(())?;
@@ -157,8 +193,8 @@ impl<const NEGATIVE: bool, const UV: bool, const NORMAL: bool> Form<NEGATIVE, UV
             }
             Self::corner(&mut window, batch, triangle, 2)?;
             triangle += 1;
-            if let Some(rest) = after_line_end(window.rest_from_separator()) {
-                return Some((triangle, rest));
+            if is_line_end(window.rest_from_separator()) {
+                return Some(triangle);
             }
             for (list, _) in batch.0.iter_mut().zip(Self::KINDS).filter(|(_, present)| *present) {
                 let [hub, _, last] = *list.get(triangle - 1)?;
@@ -198,9 +234,6 @@ fn after_keyword<'a>(text: &'a [u8], keyword: &[u8]) -> Option<&'a [u8]> {
 }
 
 #[inline(always)]
-fn after_line_end(text: &[u8]) -> Option<&[u8]> {
-    match text {
-        [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] | [b' ', b'\n', rest @ ..] | [b' ', b'\r', b'\n', rest @ ..] => Some(rest),
-        _ => None,
-    }
+fn is_line_end(text: &[u8]) -> bool {
+    matches!(text, [b'\n', ..] | [b'\r' | b' ', b'\n', ..] | [b' ', b'\r', b'\n', ..])
 }

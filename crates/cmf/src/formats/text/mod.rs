@@ -10,4 +10,4 @@ mod window;
 pub(super) use cursor::{Cursor, starts_comment};
 pub(super) use lines::{CHUNK_BYTES, Span, Text};
 #[cfg(feature = "obj")]
-pub(super) use window::{Digits, FixedPoint, Window};
+pub(super) use window::{Digits, FixedPoint, Window, find_line_starts};

@@ -6,9 +6,34 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::u8x64;
+use fearless_simd::{Level, dispatch, u8x64};
 
 use super::number::eight_digits;
+use crate::base::error::Result;
+use crate::base::memory;
+
+/// Lists the offset after each line feed, but for those in the last 63 bytes.
+pub(crate) fn find_line_starts(text: &[u8], starts: &mut Vec<usize>) -> Result<()> {
+    starts.clear();
+    dispatch!(Level::new(), simd => {
+        for (block, bytes) in text.as_chunks::<64>().0.iter().enumerate() {
+            let mut feeds = u8x64::from_slice(simd, bytes).simd_eq(b'\n').to_bitmask();
+            let len = starts.len() + feeds.count_ones() as usize;
+            // Always taking four, and then dropping the spare ones, needs no branch that is hard to predict.
+            loop {
+                let mut four = [0; 4];
+                for start in &mut four {
+                    *start = 64 * block + feeds.trailing_zeros() as usize + 1;
+                    feeds &= feeds.wrapping_sub(1);
+                }
+                memory::extend(starts, &four)?;
+                if feeds == 0 { break; }
+            }
+            starts.truncate(len);
+        }
+        Ok(())
+    })
+}
 
 /// Eight digits as text, padded with zero bytes.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
