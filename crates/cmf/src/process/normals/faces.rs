@@ -2,7 +2,10 @@
 //! exactly specified operations, so the bits are the same on every processor.
 
 use std::f32::consts::{FRAC_PI_2, PI};
+use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use glam::Vec3;
 
 pub(super) const BATCH: usize = 64;
@@ -32,29 +35,35 @@ impl Faces {
 
     /// Computes each normal and, with `ANGLES`, the angle at each corner.
     pub(super) fn compute<const ANGLES: bool>(&mut self) {
-        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => self.compute_lanes::<ANGLES>());
+        dispatch!(Level::new(), simd => for first in (0..BATCH).step_by(16) {
+            self.compute_lanes::<_, ANGLES>(simd, first..first + 16);
+        });
     }
 
     #[inline(always)]
-    fn compute_lanes<const ANGLES: bool>(&mut self) {
-        for lane in 0..BATCH {
-            let [ab, ac] = [0, 1]
-                .map(|edge| Vec3::new(self.edges[edge][0][lane], self.edges[edge][1][lane], self.edges[edge][2][lane]));
-            // At unit size, squares neither overflow nor vanish.
-            let scale = 1.0 / ab.abs().max(ac.abs()).max_element();
-            let (ab, ac) = (ab * scale, ac * scale);
-            let cross = ab.cross(ac);
-            let area = cross.length();
-            let has_area = area > 1e-15;
-            let normal = cross * (1.0 / area);
-            for axis in 0..3 {
-                self.normals[axis][lane] = if has_area { normal[axis] } else { 0.0 };
-            }
-            if ANGLES {
-                let bc = ac - ab;
-                for (corner, cosine) in [ab.dot(ac), -ab.dot(bc), ac.dot(bc)].into_iter().enumerate() {
-                    self.angles[corner][lane] = if has_area { angle(area, cosine) } else { 0.0 };
-                }
+    fn compute_lanes<S: Simd, const ANGLES: bool>(&mut self, simd: S, lanes: Range<usize>) {
+        let zero = f32x16::splat(simd, 0.0);
+        let ([mut ab, mut ac, mut bc], mut size) = ([[zero; 3]; 3], zero);
+        for axis in 0..3 {
+            ab[axis] = f32x16::from_slice(simd, &self.edges[0][axis][lanes.clone()]);
+            ac[axis] = f32x16::from_slice(simd, &self.edges[1][axis][lanes.clone()]);
+            size = size.max(ab[axis].abs()).max(ac[axis].abs());
+        }
+        // At unit size, squares neither overflow nor vanish.
+        let scale = 1.0 / size;
+        for axis in 0..3 {
+            (ab[axis], ac[axis]) = (ab[axis] * scale, ac[axis] * scale);
+            bc[axis] = ac[axis] - ab[axis];
+        }
+        let cross = [ab[1] * ac[2] - ab[2] * ac[1], ab[2] * ac[0] - ab[0] * ac[2], ab[0] * ac[1] - ab[1] * ac[0]];
+        let area = dot(cross, cross).sqrt();
+        let (has_area, to_unit) = (area.simd_gt(1e-15), 1.0 / area);
+        for (part, normals) in cross.into_iter().zip(&mut self.normals) {
+            has_area.select(part * to_unit, zero).store_slice(&mut normals[lanes.clone()]);
+        }
+        if ANGLES {
+            for (cosine, angles) in [dot(ab, ac), -dot(ab, bc), dot(ac, bc)].into_iter().zip(&mut self.angles) {
+                has_area.select(angle(area, cosine), zero).store_slice(&mut angles[lanes.clone()]);
             }
         }
     }
@@ -71,15 +80,23 @@ impl Faces {
     }
 }
 
+#[inline(always)]
+fn dot<S: Simd>(a: [f32x16<S>; 3], b: [f32x16<S>; 3]) -> f32x16<S> {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
 /// `atan2` for a positive sine, by Abramowitz and Stegun's polynomial 4.4.49.
 #[inline(always)]
-fn angle(sine: f32, cosine: f32) -> f32 {
-    const TERMS: [f32; 8] =
-        [-0.016_165_737, 0.042_909_615, -0.075_289_64, 0.106_562_64, -0.142_089, 0.199_935_51, -0.333_331_45, 1.0];
-    let steep = sine > cosine.abs();
-    let (low, high) = if steep { (cosine.abs(), sine) } else { (sine, cosine.abs()) };
-    let ratio = low / high;
-    let small = ratio * TERMS.iter().fold(0.002_866_225_7, |sum, term| sum * (ratio * ratio) + term);
-    let acute = if steep { FRAC_PI_2 - small } else { small };
-    if cosine < 0.0 { PI - acute } else { acute }
+fn angle<S: Simd>(sine: f32x16<S>, cosine: f32x16<S>) -> f32x16<S> {
+    const TERMS: [f32; 7] =
+        [-0.016_165_737, 0.042_909_615, -0.075_289_64, 0.106_562_64, -0.142_089, 0.199_935_51, -0.333_331_45];
+    let ratio = sine.min(cosine.abs()) / sine.max(cosine.abs());
+    let square = ratio * ratio;
+    let mut sum = square * 0.002_866_225_7;
+    for term in TERMS {
+        sum = (sum + term) * square;
+    }
+    let small = (sum + 1.0) * ratio;
+    let acute = sine.simd_gt(cosine.abs()).select(FRAC_PI_2 - small, small);
+    cosine.simd_lt(0.0).select(PI - acute, acute)
 }
