@@ -4,15 +4,14 @@
 //! ones in between cannot, as Rust would abort. When the system refuses one of those, it comes from
 //! a reserve, which costs nothing until then.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{self, GlobalAlloc, Layout, System};
+use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use linked_list_allocator::Heap;
 
-const RESERVE_BYTES: usize = 4 << 20;
-/// Anything larger is sized by the input, and its owner is ready for a failure.
-const LARGEST: usize = RESERVE_BYTES / 16;
+const RESERVE_BYTES: usize = 16 << 20;
 
 static mut RESERVE: [u8; RESERVE_BYTES] = [0; RESERVE_BYTES];
 static HEAP: Mutex<Heap> = Mutex::new(Heap::empty());
@@ -38,10 +37,11 @@ fn is_reserved(block: *mut u8) -> bool {
 /// A block of zeros, or null.
 #[cold]
 fn from_reserve(layout: Layout) -> *mut u8 {
-    if cmf::internal::can_fail() || layout.size() > LARGEST {
+    let mut heap = heap();
+    if cmf::internal::can_fail() || layout.size() > heap.free() / 2 {
         return ptr::null_mut();
     }
-    let Ok(block) = heap().allocate_first_fit(layout) else { return ptr::null_mut() };
+    let Ok(block) = heap.allocate_first_fit(layout) else { return ptr::null_mut() };
     // SAFETY: the block has this size.
     unsafe { block.write_bytes(0, layout.size()) };
     block.as_ptr()
@@ -85,4 +85,28 @@ unsafe impl GlobalAlloc for WithReserve {
             moved
         }
     }
+}
+
+/// Gives meshoptimizer the same allocator, in place of C++'s, which throws.
+pub(crate) fn serve_meshoptimizer() {
+    /// It frees without a size, so a header before each block holds that.
+    const HEADER: usize = 16;
+
+    extern "C" fn allocate(size: usize) -> *mut c_void {
+        // SAFETY: the layout is not empty, and has room for the header.
+        unsafe {
+            let layout = Layout::from_size_align_unchecked(HEADER + size, HEADER);
+            let block = NonNull::new(alloc::alloc(layout)).unwrap_or_else(|| alloc::handle_alloc_error(layout));
+            block.cast().write(layout);
+            block.add(HEADER).as_ptr().cast()
+        }
+    }
+
+    unsafe extern "C" fn free(block: *mut c_void) {
+        // SAFETY: it came from `allocate`.
+        unsafe { alloc::dealloc(block.byte_sub(HEADER).cast(), block.byte_sub(HEADER).cast::<Layout>().read()) }
+    }
+
+    // SAFETY: the two belong together, and no call is under way yet.
+    unsafe { meshopt::ffi::meshopt_setAllocator(Some(allocate), Some(free)) }
 }

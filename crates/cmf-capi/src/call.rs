@@ -75,9 +75,12 @@ static THREADS: AtomicU32 = AtomicU32::new(0);
 
 /// Runs the body of a call, so that neither a failure nor a panic goes further.
 pub(crate) fn call(body: impl FnOnce() -> Result<()>) -> CMF_Status {
-    // The library has its own copy of Rust's runtime, so this does not silence the host.
-    static SILENCE: Once = Once::new();
-    SILENCE.call_once(|| panic::set_hook(Box::new(|_| {})));
+    static SET_UP: Once = Once::new();
+    SET_UP.call_once(|| {
+        // The library has its own copies of Rust's runtime and meshoptimizer, so the host's stay as they are.
+        panic::set_hook(Box::new(|_| {}));
+        crate::allocator::serve_meshoptimizer();
+    });
     let outcome = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
         let message = format!("internal error: {}", cause.unwrap_or_default());

@@ -1,5 +1,6 @@
 //! A module for each section of `docs/benchmarks.md`.
 
+mod c;
 mod obj;
 mod spellings;
 mod steps;
@@ -18,4 +19,5 @@ pub const ALL: &[(&str, Suite)] = &[
     ("writers", writers::run),
     ("steps", steps::run),
     ("v2", v2::run),
+    ("c", c::run),
 ];

@@ -214,6 +214,7 @@ impl<S> Drop for Alarm<'_, S> {
 }
 
 /// Runs `worker` on this thread and on as many more as `items` can keep busy.
+#[inline(never)] // Or each caller would hold its worker twice.
 fn run_on_threads(items: usize, worker: &(dyn Fn() + Sync)) {
     if items <= 1 || threads() == 1 {
         return worker();

@@ -35,10 +35,17 @@ pub(crate) fn read_vertices<Array: DerefMut<Target = [Vertex]>>(
     limits: &Limits,
     allocate: impl FnOnce(usize) -> Result<Array>,
 ) -> Result<Array> {
+    const SMALL: usize = 1 << 15;
     let (corners, mut payload) = open(input, limits)?;
     let mut vertices = allocate(corners)?;
     match payload.as_stored() {
         Some(start) => interleave_stored(input, start, &mut vertices)?,
+        // zstd is fastest when it decodes a whole frame in one go.
+        None if corners <= SMALL => {
+            let arrays = Input::Memory(payload.take(payload.left() as usize)?.into());
+            payload.finish()?;
+            interleave_stored(&arrays, 0, &mut vertices)?;
+        }
         // A frame yields its arrays only one after another.
         None => {
             payload.scatter(&mut vertices, |vertex, position| vertex.position = position)?;

@@ -25,6 +25,9 @@ use crate::base::input::Input;
 use crate::mesh::Draft;
 use crate::options::{Format, Layout};
 
+/// Whether any exchange format is built. Only they have polygons, or positions finer than a float.
+pub(crate) const HAS_IMPORTERS: bool = cfg!(any(feature = "text", feature = "fbx"));
+
 /// The format of an input: by its magic if it has one, else the one that its name gives.
 pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Option<Layout>)> {
     let head = input.head(64)?;

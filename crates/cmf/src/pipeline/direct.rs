@@ -33,7 +33,7 @@ pub fn load_vertices<Array: DerefMut<Target = [Vertex]>>(
         if opened.layout == Some(Layout::Classic) {
             return classic::read_vertices(&opened.input, &options.limits, allocate);
         }
-        let mesh = opened.load(&options.edits)?.mesh;
+        let mesh = opened.load_unedited()?;
         let mut vertices = allocate(mesh.corner_count())?;
         parallel::update(&mut vertices, |corner, vertex| {
             *vertex = Vertex {

@@ -161,7 +161,8 @@ impl Opened<'_> {
         let mut origin = DVec3::ZERO;
         // Few models lie far from the origin. Those are read again about their middle, so that
         // readers never have to hold 64-bit positions.
-        if self.format.is_finer_than_f32()
+        if formats::HAS_IMPORTERS
+            && self.format.is_finer_than_f32()
             && let Some(middle) = precision::better_origin(&loaded.mesh, edits.center)
         {
             let precise = read(middle)?;
@@ -173,6 +174,15 @@ impl Opened<'_> {
         }
         loaded.source.offset = finish(&mut loaded.mesh, origin, edits)?;
         Ok(loaded)
+    }
+
+    /// What [`load`](Self::load) gives with the default edits. Without importers, it links none of them.
+    pub(crate) fn load_unedited(&self) -> Result<Mesh> {
+        if formats::HAS_IMPORTERS {
+            return Ok(self.load(&Edits::default())?.mesh);
+        }
+        let Draft { mut mesh, polygons, .. } = self.read(DVec3::ZERO)?.0;
+        normals::complete(&mut mesh, &polygons, &Shading::ByAngle, None).map(|()| mesh)
     }
 
     fn read(&self, origin: DVec3) -> Result<(Draft, SourceInfo)> {
@@ -204,7 +214,9 @@ impl Opened<'_> {
 
 /// The steps that need what the file said of polygons and shading.
 fn complete(Draft { mut mesh, polygons, mut shading }: Draft, edits: &Edits) -> Result<Mesh> {
-    triangulate::mend_fans(&mut mesh, &polygons)?;
+    if formats::HAS_IMPORTERS {
+        triangulate::mend_fans(&mut mesh, &polygons)?;
+    }
     if edits.normals == Normals::Recompute {
         // Tangents belong to the normals that they were made with.
         (mesh.normals, mesh.tangents) = (None, None);

@@ -19,6 +19,7 @@ pub(crate) struct Steps<'a> {
 }
 
 /// The buffers, and the farthest that quantising moved a position along an axis.
+#[inline(always)] // A program that only loads models then links none of the steps that it never takes.
 pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<f64>)> {
     let attributes = quantize::attributes(mesh, steps.quantize)?;
     let layout = VertexLayout::new(attributes.iter().map(|a| (a.semantic, a.format, a.grid)));

@@ -27,6 +27,7 @@ impl Encoded<'_> {
 }
 
 /// The mesh's attributes, in the order of a vertex.
+#[inline(always)] // As `buffers::build` is.
 pub(crate) fn attributes<'a>(mesh: &'a Mesh, quantization: Option<&Quantization>) -> Result<Vec<Encoded<'a>>> {
     let q = quantization;
     let all = [
@@ -40,6 +41,7 @@ pub(crate) fn attributes<'a>(mesh: &'a Mesh, quantization: Option<&Quantization>
     all.into_iter().flatten().collect()
 }
 
+#[inline(always)]
 fn encode<'a, T: Value>(
     semantic: Semantic,
     attribute: &'a Attribute<T>,

@@ -47,7 +47,8 @@ impl<'a> Payload<'a> {
         if len / MOST_GROWTH > input.len() {
             return Err(damaged(&format!("the zstd frame claims {len} bytes, more than so short a frame can hold")));
         }
-        let decoder = Decoder::new(input.reader(start))?.single_frame();
+        let buffer = BufReader::with_capacity(input.len().min(1 << 17) as usize, input.reader(start));
+        let decoder = Decoder::with_buffer(buffer)?.single_frame();
         Ok(Self { bytes: Bytes::Zstd(decoder), len, done: 0 })
     }
 
