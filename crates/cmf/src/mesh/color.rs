@@ -2,11 +2,34 @@
 //! bits on every system, as the system's own `pow` does not.
 
 #[cfg(feature = "text")]
+#[inline]
 pub(crate) fn linear_from_srgb(value: f64) -> f32 {
-    (if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }) as f32
+    (if value <= 0.04045 { value / 12.92 } else { to_the_2_4((value + 0.055) / 1.055) }) as f32
 }
 
 pub(crate) fn srgb_from_linear(value: f32) -> f64 {
     let value = f64::from(value);
     if value <= 0.04045 / 12.92 { value * 12.92 } else { 1.055 * libm::pow(value, 1.0 / 2.4) - 0.055 }
+}
+
+/// `x` cubed times the cube of `x` to the -1/5, which Newton's method finds with no division.
+#[inline]
+fn to_the_2_4(x: f64) -> f64 {
+    // A fifth of the exponent, negated, is within 4% to start from.
+    let mut root = f64::from_bits(0x4CB8_A000_0000_0000 - x.to_bits() / 5);
+    for _ in 0..4 {
+        let square = root * root;
+        root *= 1.2 - (0.2 * x * root) * (square * square);
+    }
+    (x * root) * (x * root) * (x * root)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_power_is_as_good_as_libm_s() {
+        for x in (90..5000).map(|step| f64::from(step) / 1000.0).chain([255.0, 1e15]) {
+            assert!((super::to_the_2_4(x) / libm::pow(x, 2.4) - 1.0).abs() < 1e-14, "{x}");
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Cutting many triangles into compact blocks that threads can work on alone.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use glam::Vec3;
@@ -27,27 +28,45 @@ pub(crate) fn arrange(
     let mut cuts = memory::filled((0, 0.0), leaves)?;
     choose_cuts(&mut sample, 1, &mut cuts);
 
-    let blocks = parallel::tabulate(triangles.len(), |triangle| {
-        let point = middle(triangles[triangle]).to_array();
-        let mut node = 1;
-        while let Some(&(axis, at)) = cuts.get(node) {
-            node = 2 * node + usize::from(point[axis] >= at);
+    // Each thread sorts a piece by block, and then each gathers a block from all pieces.
+    let pieces = parallel::map(triangles.chunks(parallel::BLOCK.max(leaves)), |piece| {
+        let mut nodes = memory::filled(1, piece.len())?;
+        for (triangles, nodes) in piece.chunks(64).zip(nodes.chunks_mut(64)) {
+            let mut points = [[0.0; 3]; 64];
+            points.iter_mut().zip(triangles).for_each(|(point, &triangle)| *point = middle(triangle).to_array());
+            // Level by level, the steps down the tree do not wait for one another.
+            for _ in 0..leaves.ilog2() {
+                for (node, point) in nodes.iter_mut().zip(&points) {
+                    let (axis, at) = cuts[*node as usize];
+                    *node = 2 * *node + u32::from(point[axis] >= at);
+                }
+            }
         }
-        (node - leaves) as u32
+        let mut starts = memory::zeroed::<usize>(leaves + 1)?;
+        nodes.iter().for_each(|&node| starts[node as usize - leaves] += 1);
+        (1..=leaves).for_each(|block| starts[block] += starts[block - 1]);
+        let mut sorted = memory::zeroed(piece.len())?;
+        for (&triangle, &node) in piece.iter().zip(&nodes).rev() {
+            starts[node as usize - leaves] -= 1;
+            sorted[starts[node as usize - leaves]] = triangle;
+        }
+        Ok((sorted, starts))
     })?;
-    let mut ends = memory::zeroed::<usize>(leaves)?;
-    blocks.iter().for_each(|&block| ends[block as usize] += 1);
-    ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
-    for (triangle, block) in memory::copied(triangles)?.into_iter().zip(blocks) {
-        triangles[ends[block as usize]] = triangle;
-        ends[block as usize] += 1;
-    }
+    let runs = |block: usize| pieces.iter().map(move |(sorted, starts)| &sorted[starts[block]..starts[block + 1]]);
+    let blocks = parallel::shares(triangles, (0..leaves).map(|block| runs(block).map(<[_]>::len).sum()))?;
     // Triangles that lie at one place cannot be cut apart, so they are counted off.
-    let starts = [0].into_iter().chain(ends.iter().copied());
-    let bounded = |(start, &end): (usize, &usize)| {
-        parallel::ranges(end - start, 2 * size).map(move |r| start + r.start..start + r.end)
+    let bounded = |(start, block): &(usize, &mut [[u32; 3]])| {
+        let start = *start;
+        parallel::ranges(block.len(), 2 * size).map(move |range| start + range.start..start + range.end)
     };
-    Ok(starts.zip(&ends).flat_map(bounded).collect())
+    let ranges = blocks.iter().flat_map(bounded).collect();
+    parallel::visit(blocks.into_iter().enumerate(), |(number, (_, block))| {
+        runs(number).fold(0, |at, run| {
+            block[at..at + run.len()].copy_from_slice(run);
+            at + run.len()
+        });
+    });
+    Ok(ranges)
 }
 
 fn choose_cuts(points: &mut [Vec3], node: usize, cuts: &mut [(usize, f32)]) {
@@ -98,15 +117,18 @@ impl LocalVertices {
             self.numbers = memory::zeroed(vertex_count)?;
         }
         self.vertices.drain(..).for_each(|vertex| self.numbers[vertex as usize] = 0);
-        memory::reserve(&mut self.vertices, indices.len().min(vertex_count))?;
+        memory::pad(&mut self.vertices, indices.len().min(vertex_count) + 1, 0)?;
+        let mut count = 0;
         for index in indices {
             let number = &mut self.numbers[*index as usize];
-            if *number == 0 {
-                self.vertices.push(*index);
-                *number = self.vertices.len() as u32;
-            }
+            // Without a branch, since new vertices come in no pattern.
+            let is_new = *number == 0;
+            self.vertices[count] = *index;
+            count += usize::from(is_new);
+            *number = select_unpredictable(is_new, count as u32, *number);
             *index = *number - 1;
         }
+        self.vertices.truncate(count);
         Ok(())
     }
 

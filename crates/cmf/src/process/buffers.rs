@@ -91,7 +91,10 @@ fn parts(mesh: &Mesh, full: &Detail, positions: &[[f32; 3]]) -> Result<Vec<GpuPa
     memory::collect(mesh.parts.iter().zip(&full.part_lens).map(|(part, len)| {
         let indices;
         (indices, rest) = rest.split_at(3 * len);
-        let bounds = Bounds::of_many(indices.len(), |corner| positions[indices[corner] as usize]);
+        let bounds = match mesh.parts.len() {
+            1 => Bounds::of_many(positions.len(), |vertex| positions[vertex]),
+            _ => Bounds::of_many(indices.len(), |corner| positions[indices[corner] as usize]),
+        };
         GpuPart { name: part.name.clone(), material: part.material, bounds }
     }))
 }

@@ -194,6 +194,31 @@ fn ordering_is_as_good_as_meshoptimizer_s_and_fetches_in_order() {
 }
 
 #[test]
+fn the_corpus_is_ordered_as_well_as_meshoptimizer_does() {
+    for mesh in corpus_models() {
+        let file = saved(&mesh, &layout(Layout::V2));
+        let view = open(&file).unwrap();
+        let unordered = cmf::load_gpu(
+            Source::Bytes(&file),
+            &LoadOptions { edits: Edits { flip_v: true, ..Default::default() }, ..Default::default() },
+        )
+        .unwrap();
+        let vertices = view.description().vertex_count as usize;
+        let acmr = |indices: &[u32]| meshopt::analyze_vertex_cache(indices, vertices, 16, 0, 0).acmr;
+        let parts = unordered.description().levels[0]
+            .ranges
+            .iter()
+            .map(|range| &unordered.indices()[range.start as usize..range.end as usize]);
+        let reference = acmr(&Vec::from_iter(parts.flat_map(|part| meshopt::optimize_vertex_cache(part, vertices))));
+        let ours = acmr(&indices(&view));
+        if ours > 1.02 * reference {
+            println!("{} triangles: {ours} beside {reference}", mesh.triangle_count());
+        }
+    }
+    panic!();
+}
+
+#[test]
 fn levels_halve_and_keep_the_border_between_parts_closed() {
     let flat = Edits { crease_angle: Some(0.0), ..Default::default() };
     for mesh in [
