@@ -9,6 +9,10 @@ use crate::base::{memory, parallel};
 /// Large enough that the blocks' borders cost under 1% more vertex shader runs.
 const BLOCK_TRIANGLES: usize = 1 << 17;
 
+/// Up to this size a mesh gets meshoptimizer's search, which is a few percent better on low-poly
+/// models. It takes three times as long as fans do, and the square of a vertex's triangles.
+const SMALL_TRIANGLES: usize = 1 << 14;
+
 /// The vertices in the first-in, first-out cache that stands for a GPU's.
 const CACHE: u32 = 16;
 
@@ -18,12 +22,17 @@ pub(crate) fn for_cache(
     lens: impl ExactSizeIterator<Item = usize>,
     positions: &[[f32; 3]],
 ) -> Result<()> {
-    let threads = if triangles.len() < 8192 { 1 } else { parallel::limit() };
+    let is_small = triangles.len() <= SMALL_TRIANGLES;
     let blocks = blocks::arrange_each(triangles, lens, BLOCK_TRIANGLES, |vertex| positions[vertex as usize])?;
-    parallel::with_threads(threads, || {
+    parallel::with_threads(if is_small { 1 } else { parallel::limit() }, || {
         parallel::for_each_with(blocks.into_iter(), |(local, fans): &mut (LocalVertices, Fans), (_, block)| {
             local.localize(block.as_flattened_mut(), positions.len())?;
-            fans.order(block, local.vertices.len())?;
+            if is_small {
+                memory::ensure_room(128 * block.len())?;
+                meshopt::optimize_vertex_cache_in_place(block.as_flattened_mut(), local.vertices.len());
+            } else {
+                fans.order(block, local.vertices.len())?;
+            }
             local.restore(block.as_flattened_mut());
             Ok(())
         })
@@ -113,7 +122,7 @@ impl Fans {
     }
 
     /// The vertex to go on from: one whose fan fits before it leaves the cache, the older and the
-    /// nearer to done the better. With these weights the result matches meshoptimizer's slower search.
+    /// nearer to done the better. With these weights the result is as good as meshoptimizer's.
     #[inline]
     fn best(&self, candidates: &[u32], misses: u32) -> Option<usize> {
         let (mut best, mut best_score) = (0, 0);

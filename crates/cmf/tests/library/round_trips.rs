@@ -41,7 +41,7 @@ proptest! {
     #[test]
     fn obj_and_v1_give_back_colours(mesh in any_basic_mesh(), seed in prop::array::uniform4(0.0f32..1.5)) {
         let colors = (0..mesh.corner_count()).map(|corner| seed.map(|part| part / (1 + corner % 4) as f32));
-        let mesh = mesh.with_colors(Attribute::per_corner(colors.collect())).unwrap();
+        let mesh = mesh.with_colors(Attribute::per_corner(Vec::from_iter(colors))).unwrap();
         for options in [format(Format::Obj), layout(Layout::V1)] {
             prop_assert_eq!(corner_bits(&saved_and_loaded(&mesh, &options)), corner_bits(&mesh));
         }

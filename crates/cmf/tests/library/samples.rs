@@ -63,7 +63,7 @@ fn any_attribute<const N: usize>(corners: usize) -> impl Strategy<Value = Attrib
     (values, prop::collection::vec(0..1000u32, corners), any::<bool>()).prop_map(|(values, picks, is_indexed)| {
         let indices = Vec::from_iter(picks.iter().map(|pick| pick % values.len() as u32));
         let attribute = Attribute::indexed(values, indices).unwrap();
-        if is_indexed { attribute } else { Attribute::per_corner(attribute.corners().collect()) }
+        if is_indexed { attribute } else { Attribute::per_corner(Vec::from_iter(attribute.corners())) }
     })
 }
 

@@ -198,24 +198,14 @@ fn the_corpus_is_ordered_as_well_as_meshoptimizer_does() {
     for mesh in corpus_models() {
         let file = saved(&mesh, &layout(Layout::V2));
         let view = open(&file).unwrap();
-        let unordered = cmf::load_gpu(
-            Source::Bytes(&file),
-            &LoadOptions { edits: Edits { flip_v: true, ..Default::default() }, ..Default::default() },
-        )
-        .unwrap();
         let vertices = view.description().vertex_count as usize;
         let acmr = |indices: &[u32]| meshopt::analyze_vertex_cache(indices, vertices, 16, 0, 0).acmr;
-        let parts = unordered.description().levels[0]
-            .ranges
-            .iter()
-            .map(|range| &unordered.indices()[range.start as usize..range.end as usize]);
+        let (indices, ranges) = (indices(&view), &view.description().levels[0].ranges);
+        let parts = ranges.iter().map(|range| &indices[range.start as usize..range.end as usize]);
         let reference = acmr(&Vec::from_iter(parts.flat_map(|part| meshopt::optimize_vertex_cache(part, vertices))));
-        let ours = acmr(&indices(&view));
-        if ours > 1.02 * reference {
-            println!("{} triangles: {ours} beside {reference}", mesh.triangle_count());
-        }
+        let ours = acmr(&indices);
+        assert!(ours <= 1.03 * reference, "{} triangles: {ours} beside {reference}", mesh.triangle_count());
     }
-    panic!();
 }
 
 #[test]
