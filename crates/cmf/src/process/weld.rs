@@ -118,14 +118,25 @@ fn by_index(columns: &[Column], positions: &[u32]) -> Result<Welded> {
         columns.iter().filter(|column| column.indices.is_none_or(|own| !std::ptr::eq(own, positions))).collect();
     let mut indices = memory::zeroed::<u32>(positions.len())?;
     let strays = parallel::map(blocks().zip(indices.chunks_mut(parallel::BLOCK)), |(block, indices)| {
-        let mut strays = 0;
-        for (corner, index) in block.zip(indices) {
-            let vertex = numbers[positions[corner] as usize];
-            let agrees = |column: &&Column| column.index(corner) == column.index(corners[vertex as usize] as usize);
-            *index = if others.iter().all(agrees) { vertex } else { STRAY };
-            strays += usize::from(*index == STRAY);
+        indices
+            .iter_mut()
+            .zip(&positions[block.clone()])
+            .for_each(|(index, &position)| *index = numbers[position as usize]);
+        for column in &others {
+            let mark = |index: &mut u32, agrees: bool| *index |= STRAY * u32::from(!agrees);
+            let owner = |index: u32| corners.get(index as usize).map_or(0, |&corner| corner as usize);
+            match column.indices {
+                Some(own) => indices
+                    .iter_mut()
+                    .zip(&own[block.clone()])
+                    .for_each(|(index, &it)| mark(index, it == own[owner(*index)])),
+                None => indices
+                    .iter_mut()
+                    .zip(block.clone())
+                    .for_each(|(index, corner)| mark(index, corner == owner(*index))),
+            }
         }
-        Ok(strays)
+        Ok(indices.iter().filter(|&&index| index == STRAY).count())
     })?;
 
     let owned = corners.len();
