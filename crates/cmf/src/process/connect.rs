@@ -1,14 +1,11 @@
 //! A part as a modelling program wants it: one vertex at each place, whatever seams run through it.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 
 use super::distinct;
-use super::weld::{self, Column};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
-use crate::mesh::{Attribute, Indices, Mesh, Part, Value, Welded};
+use crate::mesh::{Attribute, Indices, Mesh, Part, Value};
 
 /// One of a mesh's parts as a mesh of its own, in which triangles that meet share their positions.
 ///
@@ -90,13 +87,20 @@ impl<F: Fn(usize) -> usize + Sync> Vertices<F> {
         let Some(of) = of else { return Ok(None) };
         let (shared, count) = (self.per_vertex(of)?, self.indices.len());
         let at = |corner| of.at((self.source)(corner));
-        let agrees = |mut block: Range<usize>| block.all(|corner| shared.at(corner) == at(corner));
-        if parallel::reduce(parallel::ranges(count, parallel::BLOCK), true, agrees, |a, b| a && b) {
+        let agrees = |corner| shared.at(corner) == at(corner);
+        if parallel::reduce(parallel::ranges(count, parallel::BLOCK), true, |mut block| block.all(agrees), bool::min) {
             return Ok(Some(shared));
         }
-        let loose = Attribute::per_corner(parallel::tabulate(count, at)?);
-        let Welded { corners, indices } = weld::columns(&[Column::of(&loose)], count)?;
-        let values = parallel::tabulate(corners.len(), |value| loose.at(corners[value] as usize))?;
+        // The corners that differ from their vertex lie on a seam, or follow one another in a flat face.
+        const OWN: u32 = u32::MAX;
+        let mut indices = parallel::tabulate(count, |corner| if agrees(corner) { self.indices[corner] } else { OWN })?;
+        let mut values = memory::copied(shared.values())?;
+        for (corner, index) in indices.iter_mut().enumerate().filter(|(_, index)| **index == OWN) {
+            if values.last() != Some(&at(corner)) {
+                memory::push(&mut values, at(corner))?;
+            }
+            *index = values.len() as u32 - 1;
+        }
         Ok(Some(Attribute::from_valid(values, Some(indices.into()))))
     }
 }
