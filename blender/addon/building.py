@@ -1,0 +1,78 @@
+"""Blender's meshes and materials from a file's parts."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy_extras.image_utils import load_image
+from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
+
+from .materials import TEXTURES
+from .parts import Attribute, Material, Part
+
+
+def build_mesh(part: Part, name: str) -> bpy.types.Mesh:
+    corners = len(part.corner_vertices)
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(part.positions))
+    mesh.loops.add(corners)
+    mesh.polygons.add(corners // 3)
+    mesh.attributes["position"].data.foreach_set("vector", part.positions.ravel())
+    mesh.attributes[".corner_vert"].data.foreach_set("value", part.corner_vertices)
+    mesh.polygons.foreach_set("loop_start", np.arange(0, corners, 3, dtype=np.uint32))
+    mesh.update(calc_edges=True)
+
+    if part.normals:
+        set_normals(mesh, part.normals)
+    # Zeros stand in for the UVs of an object that had none.
+    has_second = part.second_uvs is not None and part.second_uvs.values.any()
+    for layer_name, uvs in (("UVMap", part.uvs), ("UVMap2", part.second_uvs)):
+        if uvs and (has_second or uvs.values.any()):
+            at_corners = uvs.values.take(part.corner_vertices if uvs.indices is None else uvs.indices, axis=0)
+            mesh.uv_layers.new(name=layer_name, do_init=False).uv.foreach_set("vector", at_corners.ravel())
+    if part.colors:
+        values, indices = part.colors
+        layer = mesh.color_attributes.new("Color", "FLOAT_COLOR", "POINT" if indices is None else "CORNER")
+        layer.data.foreach_set("color", (values if indices is None else values.take(indices, axis=0)).ravel())
+        mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Color"
+    return mesh
+
+
+def set_normals(mesh: bpy.types.Mesh, normals: Attribute) -> None:
+    """Sets the kind of custom normals that turn with their faces when the mesh is edited."""
+    # Blender takes them only as a sequence, and reads a list of tuples fastest. numpy makes one from records.
+    records = normals.values.ravel().view("f4,f4,f4")
+    if normals.indices is None:
+        mesh.normals_split_custom_set_from_vertices(records.tolist())
+    else:
+        mesh.normals_split_custom_set(records.astype(object).take(normals.indices).tolist())
+
+
+def build_material(source: Material, folder: Path) -> bpy.types.Material:
+    material = bpy.data.materials.new(source.name or "Material")
+    shader = PrincipledBSDFWrapper(material, is_readonly=False)
+    shader.base_color, shader.alpha = source.base_color[:3], source.base_color[3]
+    shader.metallic, shader.roughness = source.metallic, source.roughness
+    material.diffuse_color = source.base_color
+    paths = dict(source.textures)
+    for key, path in paths.items():
+        # A model must not send Blender to another drive or a network share.
+        relative = Path(path).name if Path(path).anchor else path
+        image = load_image(str(folder / relative), place_holder=True, check_existing=True)
+        getattr(shader, TEXTURES[key][1]).image = image
+    if "EmissiveTexture" in paths:
+        shader.emission_strength = 1
+    if "MetallicTexture" in paths and paths["MetallicTexture"] == paths.get("RoughnessTexture"):
+        split_channels(material.node_tree, shader)
+    return material
+
+
+def split_channels(tree: bpy.types.NodeTree, shader: PrincipledBSDFWrapper) -> None:
+    """One image for both has roughness in green and metalness in blue."""
+    image, spare = shader.roughness_texture.node_image, shader.metallic_texture.node_image
+    channels = tree.nodes.new("ShaderNodeSeparateColor")
+    channels.location = spare.location
+    tree.nodes.remove(spare)
+    tree.links.new(image.outputs["Color"], channels.inputs["Color"])
+    tree.links.new(channels.outputs["Green"], shader.node_principled_bsdf.inputs["Roughness"])
+    tree.links.new(channels.outputs["Blue"], shader.node_principled_bsdf.inputs["Metallic"])

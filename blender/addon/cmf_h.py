@@ -1,0 +1,116 @@
+"""What the add-on uses of cmf.h, under the same names. A test compiles each of them against the header."""
+
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_char,
+    c_char_p,
+    c_double,
+    c_float,
+    c_int,
+    c_int32,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+)
+from typing import Any
+
+CMF_OK, CMF_ERROR_PROTECTED = 0, 7
+CMF_FORMAT_CMF, CMF_FORMAT_BOB, CMF_FORMAT_IBO, CMF_FORMAT_HEADER = 1, 2, 3, 4
+CMF_LAYOUT_CLASSIC, CMF_LAYOUT_V1, CMF_LAYOUT_V2 = 1, 2, 3
+CMF_AXIS_Y, CMF_AXIS_Z = 0, 1
+CMF_OMIT_NORMALS, CMF_OMIT_UVS, CMF_OMIT_TANGENTS, CMF_OMIT_COLORS = 1, 2, 4, 8
+
+
+def fields(kind: type, names: str) -> list[tuple[str, Any]]:
+    return [(name, kind) for name in names.split()]
+
+
+class CMF_Array(Structure):
+    _fields_ = fields(c_void_p, "Values Indices") + fields(c_uint32, "Count Stride")
+
+
+class CMF_MeshPart(Structure):
+    _fields_ = (("Name", c_char_p), ("Material", c_int32), ("TriangleCount", c_uint32))
+
+
+class CMF_Material(Structure):
+    _fields_ = (
+        ("Name", c_char_p),
+        ("BaseColor", c_float * 4),
+        *fields(c_float, "Metallic Roughness"),
+        *fields(c_char_p, "BaseColorTexture NormalTexture MetallicTexture RoughnessTexture"),
+        *fields(c_char_p, "OcclusionTexture EmissiveTexture"),
+    )
+
+
+class CMF_Mesh(Structure):
+    _fields_ = (
+        *fields(c_uint32, "StructSize TriangleCount"),
+        *fields(CMF_Array, "Positions Normals Tangents UVs SecondUVs Colors"),
+        ("Parts", POINTER(CMF_MeshPart)),
+        ("TriangleParts", c_void_p),
+        ("Materials", POINTER(CMF_Material)),
+        *fields(c_uint32, "PartCount MaterialCount"),
+    )
+
+
+class CMF_Instance(Structure):
+    _fields_ = (("Mesh", c_void_p), ("Name", c_char_p), ("Transform", c_float * 16))
+
+
+class CMF_Edits(Structure):
+    _fields_ = (
+        *fields(c_uint32, "StructSize OnlyCount"),
+        ("Only", POINTER(c_char_p)),
+        ("Scale", c_double),
+        *fields(c_uint32, "Normals UseCreaseAngle"),
+        ("CreaseAngle", c_float),
+        *fields(c_uint32, "Tangents Center SourceUp Up LeftHanded FlipV Reserved"),
+    )
+
+
+class CMF_WriteOptions(Structure):
+    _fields_ = (
+        *fields(c_uint32, "StructSize Format Layout Compress Level Quantize"),
+        ("Grid", c_double),
+        *fields(c_uint32, "PositionBits UVBits NormalBits Lods Omit Force Threads Reserved"),
+        ("ArrayName", c_char_p),
+        ("Edits", POINTER(CMF_Edits)),
+    )
+
+
+class CMF_Written(Structure):
+    _fields_ = (
+        *fields(c_uint32, "StructSize TriangleCount VertexCount CollapsedCount"),
+        ("Bytes", c_uint64),
+        ("PositionError", c_double),
+        ("LeftOut", c_char * 128),
+    )
+
+
+class CMF_OpenOptions(Structure):
+    _fields_ = (
+        *fields(c_uint32, "StructSize Format Threads MaxNesting"),
+        *fields(c_uint64, "MaxTriangles MaxDecompressedBytes MaxInstances"),
+        ("AssetRoot", c_char_p),
+        ("Edits", POINTER(CMF_Edits)),
+    )
+
+
+CMF_PartCallback = CFUNCTYPE(None, POINTER(CMF_Mesh), c_void_p)
+
+# Each function's result, then its parameters.
+FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "CMF_GetError": (c_char_p,),
+    "CMF_WriteInstances": (
+        c_int,
+        c_char_p,
+        POINTER(CMF_Instance),
+        c_uint32,
+        POINTER(CMF_WriteOptions),
+        POINTER(CMF_Written),
+    ),
+    "CMF_ReadParts": (c_int, c_char_p, POINTER(CMF_OpenOptions), CMF_PartCallback, c_void_p),
+}
