@@ -1,5 +1,6 @@
 //! A module for each section of `docs/benchmarks.md`.
 
+mod blender;
 mod c;
 mod obj;
 mod spellings;
@@ -20,4 +21,5 @@ pub const ALL: &[(&str, Suite)] = &[
     ("steps", steps::run),
     ("v2", v2::run),
     ("c", c::run),
+    ("blender", blender::run),
 ];
