@@ -12,24 +12,28 @@ mod words;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use commands::{check, convert, generate, info, preview};
 use flags::{Bob, Cmf, Subcommand};
 
 /// Runs `cmf` with the process's arguments.
 pub fn cmf() -> ExitCode {
-    let Cmf { subcommand, convert } = Cmf::parse();
+    let arguments = Vec::from_iter(std::env::args_os());
+    // It is for installers. Unknown to clap, it stays out of the completions.
+    if let [_, word, folder] = &arguments[..]
+        && word == "generate"
+    {
+        return failure::exit_code(generate::run(folder.as_ref()));
+    }
+    let Cmf { subcommand, convert } = flags::parse(&arguments);
     failure::exit_code(match subcommand {
         None => convert::run(&convert),
         Some(Subcommand::Check(flags)) => check::run(&flags),
         Some(Subcommand::Info(flags)) => info::run(&flags),
         Some(Subcommand::Preview(flags)) => preview::run(&flags),
-        Some(Subcommand::Generate { folder }) => generate::run(&folder),
     })
 }
 
 /// Runs `bob` with the process's arguments.
 pub fn bob() -> ExitCode {
-    failure::exit_code(commands::bob::run(&Bob::parse_from(Bob::arguments())))
+    failure::exit_code(commands::bob::run(&flags::parse(&Bob::arguments())))
 }

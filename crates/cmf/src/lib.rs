@@ -44,7 +44,7 @@ pub use base::side_files::Resolver;
 pub use base::text::printable;
 pub use formats::v2::{Section, View};
 pub use gpu::{Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout};
-pub use inspect::{Inspected, Share, Statistics, inspect};
+pub use inspect::{Inspected, Share, Statistics, inspect, layout_of};
 pub use mesh::{Attribute, Bounds, Material, Mesh, Part, Textures};
 pub use options::{Attributes, Axis, Edits, Format, Layout, LoadOptions, Normals, Quantization, SaveOptions};
 pub use pipeline::{Checked, Converted, Loaded, Saved, Source, SourceInfo, Target};

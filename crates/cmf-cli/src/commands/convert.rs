@@ -1,10 +1,11 @@
 //! `cmf INPUT OUTPUT`
 
+use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Instant;
 
-use cmf::{Edits, ErrorKind, Format, LoadOptions, Normals, SaveOptions, Target};
+use cmf::{Edits, ErrorKind, Format, Layout, LoadOptions, Normals, SaveOptions, Target};
 
 use super::folder;
 use crate::failure::{Failure, Result, forbid};
@@ -14,8 +15,15 @@ use crate::{depfile, interrupt};
 
 pub fn run(flags: &Convert) -> Result {
     let (input, output) = flags.input.as_deref().zip(flags.output.as_deref()).expect("clap requires both");
+    if let Some(third) = flags.surplus.first() {
+        let advice = "cmf takes one input and one output; to convert many models, give it their folder";
+        return Err(Failure::usage(format!("{}: {advice}", third.display())));
+    }
     if let Some(depfile) = &flags.depfile {
-        let is_model = Format::of_path(depfile).is_some() || depfile == input || depfile == output;
+        let is_side_file = |extension: &OsStr| ["mtl", "bin"].iter().any(|side| extension.eq_ignore_ascii_case(side));
+        let is_model = Format::of_path(depfile).is_some()
+            || depfile.extension().is_some_and(is_side_file)
+            || [input, output].contains(&depfile.as_path());
         forbid([
             (is_pipe(output), "--depfile needs a file as the output"),
             (is_model || is_pipe(depfile), "--depfile needs a file of its own, such as model.d"),
@@ -27,7 +35,15 @@ pub fn run(flags: &Convert) -> Result {
 fn file(input: &Path, output: &Path, flags: &Convert) -> Result {
     let start = Instant::now();
     let format = output_format(output, flags.writing.to)?;
-    let (load, save) = options(flags, format, [flags.reading.from.or(Format::of_path(input))].into_iter())?;
+    let named = flags.reading.from.or(Format::of_path(input));
+    flags.geometry.check_axes([named].into_iter())?;
+    let layout = match named {
+        Some(named) if named != Format::Cmf => Some(Layout::default()),
+        // Only a regular file can be read twice. If this fails, converting says why.
+        _ if input.is_file() && !is_pipe(input) => cmf::layout_of(input).ok().flatten(),
+        _ => None,
+    };
+    let (load, save) = options(flags, format, layout)?;
     let messages = flags.running.messages();
 
     let mut stdout = io::stdout();
@@ -66,15 +82,11 @@ fn output_format(output: &Path, to: Option<Format>) -> Result<Format> {
     }
 }
 
-/// The library's options for inputs whose names give these formats, or what is wrong with the flags.
-pub(super) fn options(
-    flags: &Convert,
-    format: Format,
-    mut inputs: impl Iterator<Item = Option<Format>> + Clone,
-) -> Result<(LoadOptions, SaveOptions)> {
-    flags.geometry.check_axes(inputs.clone())?;
+/// The library's options, or what is wrong with the flags. `layout` is the one that CMF gets unless
+/// a flag chooses, if that is known yet.
+pub(super) fn options(flags: &Convert, format: Format, layout: Option<Layout>) -> Result<(LoadOptions, SaveOptions)> {
     let edits = Edits { tangents: flags.writing.tangents, ..flags.geometry.edits()? };
-    let save = flags.writing.options(format, inputs.any(|input| input.is_none_or(|input| input == Format::Cmf)))?;
+    let save = flags.writing.options(format, layout)?;
     let makes_normals = edits.normals == Normals::Recompute || edits.crease_angle.is_some();
     forbid([
         (makes_normals && !save.attributes.normals, "--recompute-normals and --crease-angle need normals; add -n"),

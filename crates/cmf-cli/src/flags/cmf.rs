@@ -39,9 +39,6 @@ pub enum Subcommand {
     Info(Info),
     /// Draw a model to a PNG file or in the terminal
     Preview(Preview),
-    /// Write the man pages and shell completions of both commands
-    #[command(hide = true)]
-    Generate { folder: PathBuf },
 }
 
 #[derive(Args)]
@@ -52,6 +49,9 @@ pub struct Convert {
     /// A .cmf, .bob, .ibo, .h, .obj or .glb file, a folder, or - for standard output
     #[arg(required = true)]
     pub output: Option<PathBuf>,
+    /// Further files, as from a shell's `*`, are an error
+    #[arg(hide = true)]
+    pub surplus: Vec<PathBuf>,
     #[command(flatten)]
     pub writing: Writing,
     /// Write a Make or Ninja dependency file that names every file read

@@ -6,6 +6,9 @@ mod preview;
 mod reading;
 mod writing;
 
+use std::ffi::OsString;
+
+use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 pub use self::bob::Bob;
@@ -13,6 +16,15 @@ pub use self::cmf::{Cmf, Convert, Info, Models, Subcommand};
 pub use preview::Preview;
 pub use reading::{Geometry, Reading, Running};
 pub use writing::Writing;
+
+/// The flags, unless it prints help or an error and exits.
+pub fn parse<T: Parser>(arguments: &[OsString]) -> T {
+    T::try_parse_from(arguments).unwrap_or_else(|error| {
+        // Clap's errors quote the arguments, and a file's name could steer the terminal.
+        let safe = arguments.iter().map(|argument| ::cmf::printable(&argument.to_string_lossy()).into_owned());
+        T::try_parse_from(safe).err().unwrap_or(error).exit()
+    })
+}
 
 /// A parser for one of the library's enums, given each value's word.
 fn one_of<T: Copy + Send + Sync + 'static>(

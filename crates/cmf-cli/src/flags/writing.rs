@@ -74,8 +74,8 @@ const VERSION_2: &str = "CMF version 2";
 const ATTRIBUTES: &str = "Attributes";
 
 impl Writing {
-    /// The options for an output in `format`. With `from_cmf`, an input may bring its own layout.
-    pub fn options(&self, format: Format, from_cmf: bool) -> Result<SaveOptions> {
+    /// The options for an output in `format`. `usual` is CMF's layout if no flag chooses one.
+    pub fn options(&self, format: Format, usual: Option<Layout>) -> Result<SaveOptions> {
         let preset = if self.pack { SaveOptions::packed() } else { SaveOptions::default() };
         let options = SaveOptions {
             format: Some(format),
@@ -89,7 +89,7 @@ impl Writing {
             force: self.force,
             ..preset
         };
-        let layout = options.layout.or((format == Format::Cmf && !from_cmf).then(Layout::default));
+        let layout = options.layout.or(usual.filter(|_| format == Format::Cmf));
         SaveOptions { layout, ..options.clone() }.validate(format).map_err(Failure::usage)?;
 
         let sets_bits = self.position_bits.or(self.uv_bits).or(self.normal_bits).is_some() || self.grid.is_some();

@@ -126,3 +126,17 @@ fn read_file_at(file: &File, mut offset: u64, mut target: &mut [u8]) -> Result<(
 fn shrank() -> Error {
     Error::new(ErrorKind::Io(io::ErrorKind::UnexpectedEof), "the file shrank while it was being read")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_shrinks_while_open_is_an_error() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(2 * SMALL).unwrap();
+        let input = Input::open(file.path()).unwrap();
+        file.as_file().set_len(SMALL).unwrap();
+        assert_eq!(input.whole().unwrap_err().to_string(), "the file shrank while it was being read");
+    }
+}

@@ -46,6 +46,11 @@ pub fn inspect<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> Resu
     source.into().open(options, |opened| measure(opened, options))
 }
 
+/// The layout of a CMF file, by its magic alone, or `None` for a model in another format.
+pub fn layout_of<'a>(source: impl Into<Source<'a>>) -> Result<Option<Layout>> {
+    source.into().open(&LoadOptions::default(), |opened| Ok(opened.layout))
+}
+
 fn measure(opened: &Opened, options: &LoadOptions) -> Result<Inspected> {
     let as_stored = Edits { normals: Normals::AsStored, ..Edits::default() };
     let Loaded { mesh, mut source } = match opened.load(&as_stored) {

@@ -49,7 +49,7 @@ pub enum PreviewMode {
     Shaded,
     /// The normals, unlit: X is red, Y green and Z blue.
     Normals,
-    /// A chequered image on the first UV set. U adds red and V green.
+    /// A chequered image on the first UV set. U runs from blue to orange, and V adds green.
     Uv,
     /// A colour for each part.
     Parts,

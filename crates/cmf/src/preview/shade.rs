@@ -10,7 +10,7 @@ use crate::base::memory;
 use crate::mesh::{Attribute, Mesh};
 
 const BACK_FACE: Vec3 = Vec3::new(1.0, 0.02, 0.25);
-const CLAY: Paint = Paint { color: Vec3::new(0.66, 0.62, 0.56), metallic: 0.0, roughness: 0.55 };
+const CLAY: Paint = Paint { color: Vec3::new(0.52, 0.47, 0.41), metallic: 0.0, roughness: 0.55 };
 const INK: Vec3 = Vec3::new(0.01, 0.03, 0.08);
 
 /// A warm key light, a cool fill and a rim from behind: each one's direction in the view, and colour.
@@ -204,7 +204,8 @@ fn blend<const N: usize>(attribute: &Attribute<[f32; N]>, face: &Face, point: &P
 /// Sixteen squares to a unit.
 fn chequer(uv: Vec2) -> Vec3 {
     let square = ((uv - uv.floor()) * 16.0).floor();
-    let tint = ((square + 0.5) / 16.0).extend(0.6);
+    let [u, v] = ((square + 0.5) / 16.0).to_array();
+    let tint = Vec3::new(u, 0.45 + 0.5 * v, 1.0 - u);
     let tint = tint * tint * 0.75 + 0.03;
     if (square.element_sum() as u32).is_multiple_of(2) { tint.lerp(Vec3::splat(0.8), 0.6) } else { tint * 0.6 }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use cmf::{Converted, Format, SaveOptions};
+use cmf::{Converted, Format, Layout, SaveOptions};
 
 use super::{convert, for_one_of_many};
 use crate::failure::{self, Failure, Result, forbid};
@@ -26,7 +26,9 @@ pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
     let format = flags.writing.to.unwrap_or(Format::Cmf);
     let messages = flags.running.messages();
     let tree = Tree::scan(from, to, format, messages)?;
-    let (load, save) = convert::options(flags, format, tree.formats())?;
+    flags.geometry.check_axes(tree.formats())?;
+    let has_cmf = tree.formats().any(|format| format == Some(Format::Cmf));
+    let (load, save) = convert::options(flags, format, (!has_cmf).then(Layout::default))?;
     tree.check_outputs()?;
 
     interrupt::clean_up_on_signals()?;
