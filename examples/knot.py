@@ -29,10 +29,10 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 def curve(along: float) -> Vector:
-    """The middle of the tube. The knot closes at 1, and stands on Y = 0."""
+    """The middle of the tube. The knot closes at 1."""
     t = along * math.tau
-    reach = 0.4 - 0.19 * math.cos(3 * t)
-    return (reach * math.sin(2 * t), 0.545 + reach * math.cos(2 * t), 0.17 * math.sin(3 * t))
+    x, y = math.sin(t) + 2.3 * math.sin(2 * t), math.cos(t) - 2.3 * math.cos(2 * t)
+    return (0.18 * x, 0.52 - 0.18 * y, 0.17 * math.sin(3 * t))
 
 
 def surface(ring: Ring, side: int) -> tuple[Vector, Vector]:

@@ -2,6 +2,7 @@
 
 mod blender;
 mod c;
+mod commands;
 mod obj;
 mod spellings;
 mod steps;
@@ -22,4 +23,5 @@ pub const ALL: &[(&str, Suite)] = &[
     ("v2", v2::run),
     ("c", c::run),
     ("blender", blender::run),
+    ("commands", commands::run),
 ];
