@@ -39,6 +39,9 @@ impl From<cmf::Error> for Failure {
     fn from(error: cmf::Error) -> Self {
         match error.kind() {
             cmf::ErrorKind::Io(io::ErrorKind::BrokenPipe) => Self::ClosedPipe,
+            cmf::ErrorKind::Limit if error.to_string().contains("past the limit") => {
+                Self::Error(format!("{error}; if you trust the file, raise that with a --max flag from --help"))
+            }
             _ => Self::Error(error.to_string()),
         }
     }

@@ -17,7 +17,7 @@ use flags::{Bob, Cmf, Subcommand};
 
 /// Runs `cmf` with the process's arguments.
 pub fn cmf() -> ExitCode {
-    let arguments = Vec::from_iter(std::env::args_os());
+    let arguments = Vec::from_iter(wild::args_os());
     // It is for installers. Unknown to clap, it stays out of the completions.
     if let [_, word, folder] = &arguments[..]
         && word == "generate"

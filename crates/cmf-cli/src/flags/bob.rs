@@ -53,7 +53,7 @@ pub struct Bob {
 impl Bob {
     /// The process's arguments, with BOB's single-dash words spelled as clap reads them.
     pub fn arguments() -> Vec<OsString> {
-        let mut arguments = Vec::from_iter(std::env::args_os());
+        let mut arguments = Vec::from_iter(wild::args_os());
         for argument in arguments.iter_mut().skip(1).take_while(|argument| *argument != "--") {
             match argument.to_str() {
                 Some(word @ ("-ibo" | "-obj" | "-help")) => *argument = format!("-{word}").into(),

@@ -32,6 +32,7 @@ pub struct Cmf {
 }
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Subcommand {
     /// Read and validate each file in full, and write nothing
     Check(Models),

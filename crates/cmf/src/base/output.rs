@@ -61,7 +61,11 @@ impl Output {
         let create = |path: &Path| File::create_new(path);
         let temporary = tempfile::Builder::new().prefix(".cmf-").suffix(".tmp").make_in(folder_of(&to), create);
         // Without the name of a temporary file that the user never asked for.
-        let (file, from) = temporary.map_err(|error| io::Error::from(error.kind()))?.into_parts();
+        let unnamed = |error: io::Error| match error.kind() {
+            kind @ io::ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist; make that first"),
+            kind => kind.into(),
+        };
+        let (file, from) = temporary.map_err(unnamed)?.into_parts();
         if let Some(permissions) = permissions {
             file.set_permissions(permissions)?;
         }

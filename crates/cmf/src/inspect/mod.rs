@@ -27,7 +27,7 @@ pub struct Inspected {
     pub compressed: bool,
     /// The vertex layout and levels of detail of a version 2 file.
     pub description: Option<Description>,
-    /// Where the file's bytes go. It is empty for the exchange formats.
+    /// Where the bytes of the file and its side files go.
     pub file_bytes: Vec<Share>,
     /// What the model takes on a GPU, as indexed buffers.
     pub gpu_bytes: Vec<Share>,

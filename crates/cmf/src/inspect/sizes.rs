@@ -29,14 +29,17 @@ pub(super) fn of_sections(sections: &[Section], file_bytes: u64) -> Vec<Share> {
     with_rest(shares.into_iter().filter(|&(_, bytes)| bytes > 0), "the rest", file_bytes)
 }
 
-/// For the formats that hold a mesh's arrays just as it does.
+/// Array by array for the formats that hold them just as a mesh does, and otherwise file by file.
 pub(super) fn of_arrays(mesh: &Mesh, source: &SourceInfo, compressed: bool) -> Vec<Share> {
     let rest = match (source.format, source.layout) {
         _ if compressed => return with_rest([].into_iter(), "compressed arrays", source.bytes),
         (_, Some(Layout::V1)) if mesh.colors().is_some() => "colours, indices and headers",
         (_, Some(Layout::V1)) | (Format::Bob, _) => "indices and headers",
         (Format::Cmf | Format::Ibo, _) => "header",
-        _ => return Vec::new(),
+        _ => {
+            let sides = source.side_files.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum::<u64>();
+            return with_rest([("the file itself", source.bytes)].into_iter(), "side files", source.bytes + sides);
+        }
     };
     let arrays = mesh.semantics().filter(|&(semantic, _)| semantic != Semantic::Color).map(|(semantic, values)| {
         // Version 1 keeps no sign with a tangent.

@@ -5,7 +5,7 @@ use std::path::Path;
 use cmf::{Inspected, Material, Semantic, Share};
 use serde_json::{Map, Value, json};
 
-use super::{bounds, bytes_per_triangle, decimal};
+use super::{bounds, bytes_per_triangle, decimal, total};
 
 pub fn report(file: &Path, inspected: &Inspected) -> Value {
     let Inspected { mesh, source, description, statistics, .. } = inspected;
@@ -25,7 +25,7 @@ pub fn report(file: &Path, inspected: &Inspected) -> Value {
         "format": source.format.extension(),
         "layout": source.layout.map(|layout| layout.to_string()),
         "compressed": inspected.compressed,
-        "bytes": source.bytes,
+        "bytes": total(&inspected.file_bytes),
         "bytes_per_triangle": bytes_per_triangle(inspected),
         "file_bytes": shares(&inspected.file_bytes),
         "gpu_bytes": shares(&inspected.gpu_bytes),

@@ -5,7 +5,7 @@ mod text;
 
 use std::io::{self, Write};
 
-use cmf::{Edits, Inspected};
+use cmf::{Edits, Inspected, Share};
 
 use crate::failure::{self, Result};
 use crate::flags::{Info, Models};
@@ -46,6 +46,10 @@ fn decimal(value: f32) -> f64 {
     value.to_string().parse().unwrap_or(value.into())
 }
 
-fn bytes_per_triangle(Inspected { mesh, source, .. }: &Inspected) -> f64 {
-    source.bytes as f64 / mesh.triangle_count() as f64
+fn total(shares: &[Share]) -> u64 {
+    shares.iter().map(|share| share.bytes).sum()
+}
+
+fn bytes_per_triangle(Inspected { mesh, file_bytes, .. }: &Inspected) -> f64 {
+    total(file_bytes) as f64 / mesh.triangle_count() as f64
 }

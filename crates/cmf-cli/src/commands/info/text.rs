@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cmf::{Inspected, Material, Mesh, Part, Semantic, Share, Statistics, printable};
 
-use super::{bounds, bytes_per_triangle};
+use super::{bounds, bytes_per_triangle, total};
 use crate::words::{self, count, number};
 
 /// More would bury the rest. `--json` lists them all.
@@ -12,8 +12,12 @@ const MOST_LISTED: usize = 20;
 
 pub fn report(file: &Path, inspected: &Inspected) -> String {
     let Inspected { mesh, source, description, statistics, .. } = inspected;
-    let size = format!("{}, {:.1} bytes a triangle", words::bytes(source.bytes), bytes_per_triangle(inspected));
-    let gpu_size = words::bytes(inspected.gpu_bytes.iter().map(|share| share.bytes).sum());
+    let size = format!(
+        "{}, {:.1} bytes a triangle",
+        words::bytes(total(&inspected.file_bytes)),
+        bytes_per_triangle(inspected)
+    );
+    let gpu_size = words::bytes(total(&inspected.gpu_bytes));
     let levels = description.iter().flat_map(|model| &model.levels).skip(1);
     let levels =
         levels.map(|level| format!("{}, error {:.2e}", count(level.indices().len() / 3, "triangle"), level.error));
@@ -108,11 +112,11 @@ fn material_line(material: &Material) -> String {
 }
 
 fn shares(shares: &[Share]) -> Vec<String> {
-    let total: u64 = shares.iter().map(|share| share.bytes).sum();
+    let total = total(shares);
     let line = |&Share { name, bytes, .. }| {
         format!("  {:>8} {:>3.0}% {name}", words::bytes(bytes), 100.0 * bytes as f64 / total as f64)
     };
-    shares.iter().map(line).collect()
+    shares.iter().filter(|share| share.bytes < total).map(line).collect()
 }
 
 fn problems(statistics: &Statistics) -> Vec<String> {
