@@ -3,13 +3,19 @@
 
 pub(crate) mod bob;
 pub(crate) mod classic;
+#[cfg(feature = "fbx")]
+mod fbx;
 #[cfg(feature = "gltf")]
 pub(crate) mod gltf;
 pub(crate) mod header;
 pub(crate) mod ibo;
 #[cfg(feature = "obj")]
 pub(crate) mod obj;
+#[cfg(feature = "ply")]
+mod ply;
 mod shared;
+#[cfg(feature = "stl")]
+mod stl;
 #[cfg(feature = "text")]
 mod text;
 pub(crate) mod v1;
@@ -33,6 +39,9 @@ pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Op
     let head = input.head(64)?;
     let is = |magic: &[u8]| head.starts_with(magic);
     let format = match named {
+        // A binary STL's header is free text, which may begin like anything.
+        #[cfg(feature = "stl")]
+        Some(Format::Stl) if stl::has_binary_size(input)? => Format::Stl,
         _ if is(v2::MAGIC) => return Ok((Format::Cmf, Some(Layout::V2))),
         // Version 1's magic starts with the classic one.
         _ if is(v1::MAGIC) => return Ok((Format::Cmf, Some(Layout::V1))),
@@ -44,6 +53,8 @@ pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Op
             return Err(Error::invalid("no triangles: this is a Git LFS pointer, not the model; run `git lfs pull`"));
         }
         _ if head.is_empty() => return Err(Error::invalid("no triangles: the file is empty")),
+        #[cfg(feature = "stl")]
+        None if stl::has_binary_size(input)? => Format::Stl,
         _ if is(b"glTF") => Format::Glb,
         _ if is(b"Kaydara FBX Binary") || is(b"; FBX") => Format::Fbx,
         _ if is(b"ply\n") || is(b"ply\r") => Format::Ply,
@@ -72,6 +83,12 @@ pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, contex
         (Format::Obj, _) => obj::read(input, context),
         #[cfg(feature = "gltf")]
         (Format::Glb | Format::Gltf, _) => gltf::read(input, context),
+        #[cfg(feature = "fbx")]
+        (Format::Fbx, _) => fbx::read(input, context),
+        #[cfg(feature = "ply")]
+        (Format::Ply, _) => ply::read(input, context),
+        #[cfg(feature = "stl")]
+        (Format::Stl, _) => stl::read(input, context),
         _ => Err(not_built(format)),
     }
 }

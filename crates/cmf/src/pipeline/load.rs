@@ -14,7 +14,7 @@ use crate::gpu::GpuMesh;
 use crate::mesh::{Draft, Mesh, Shading};
 use crate::options::{Axis, Edits, Format, Layout, LoadOptions, Normals};
 use crate::process::buffers::{self, Steps};
-use crate::process::{normals, precision, select, transform, triangulate};
+use crate::process::{normals, precision, select, tangents, transform, triangulate};
 
 /// Where a model comes from.
 #[derive(Debug, Clone, Copy)]
@@ -227,6 +227,7 @@ fn complete(Draft { mut mesh, polygons, mut shading }: Draft, edits: &Edits) -> 
     if edits.normals != Normals::AsStored || edits.tangents || mesh.normals.is_some() {
         normals::complete(&mut mesh, &polygons, &shading, edits.crease_angle)?;
     }
+    tangents::complete(&mut mesh, &polygons, edits.tangents)?;
     select::keep_parts(&mut mesh, &edits.only)?;
     Ok(mesh)
 }

@@ -55,7 +55,7 @@ pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
             Ok((encode(mesh, format, layout, options, sink, library)?, left_out))
         })
     })?;
-    Ok(Saved { bytes, left_out, ..saved })
+    Ok(Saved { bytes, left_out: [left_out, saved.left_out].concat(), ..saved })
 }
 
 /// Leaves the mesh with the attributes that are wanted and that the format holds. Returns what is
@@ -117,6 +117,8 @@ fn encode(
             saved.vertices = mesh.positions.values().len();
             formats::obj::write(&mesh, sink, library)?;
         }
+        #[cfg(feature = "gltf")]
+        (Format::Glb, _) => (saved.vertices, saved.left_out) = formats::gltf::write(&mesh, weld::mesh(&mesh)?, sink)?,
         _ => return Err(formats::not_built(format)),
     }
     Ok(saved)

@@ -37,9 +37,6 @@ fn check_folder(folder: &Path, area_tolerance: f64) {
     for line in lines {
         let row: HashMap<_, _> = columns.clone().zip(line).collect();
         let name = row["file"];
-        if [".fbx", ".ply", ".stl"].iter().any(|extension| name.ends_with(extension)) {
-            continue;
-        }
         let mut file = Vec::new();
         let result = cmf::convert(
             &folder.join(name),

@@ -11,6 +11,9 @@ mod material;
 mod meshopt;
 mod nodes;
 mod primitive;
+mod write;
+
+pub(crate) use write::write;
 
 use super::Context;
 use super::text::Text;

@@ -81,13 +81,13 @@ impl Faces {
 }
 
 #[inline(always)]
-fn dot<S: Simd>(a: [f32x16<S>; 3], b: [f32x16<S>; 3]) -> f32x16<S> {
+pub(crate) fn dot<S: Simd>(a: [f32x16<S>; 3], b: [f32x16<S>; 3]) -> f32x16<S> {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 /// `atan2` for a positive sine, by Abramowitz and Stegun's polynomial 4.4.49.
 #[inline(always)]
-fn angle<S: Simd>(sine: f32x16<S>, cosine: f32x16<S>) -> f32x16<S> {
+pub(crate) fn angle<S: Simd>(sine: f32x16<S>, cosine: f32x16<S>) -> f32x16<S> {
     const TERMS: [f32; 7] =
         [-0.016_165_737, 0.042_909_615, -0.075_289_64, 0.106_562_64, -0.142_089, 0.199_935_51, -0.333_331_45];
     let ratio = sine.min(cosine.abs()) / sine.max(cosine.abs());

@@ -4,6 +4,9 @@ mod faces;
 mod smooth;
 mod split;
 
+pub(super) use faces::{angle, dot};
+pub(super) use split::{corners_by_vertex, leader};
+
 use glam::{DVec3, Vec3};
 
 use super::distinct;

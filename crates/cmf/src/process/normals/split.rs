@@ -51,7 +51,7 @@ pub(super) fn split(
 }
 
 /// The corners at suspect vertices, sorted by vertex.
-fn corners_by_vertex(indices: &[u32], suspects: &[bool]) -> Result<Vec<u32>> {
+pub(crate) fn corners_by_vertex(indices: &[u32], suspects: &[bool]) -> Result<Vec<u32>> {
     let found = parallel::map(parallel::ranges(indices.len(), 4 * parallel::BLOCK), |block| {
         let mut found = Vec::new();
         for corner in block.filter(|&corner| suspects[indices[corner] as usize]) {
@@ -177,7 +177,7 @@ impl Fans {
 }
 
 /// The first wedge of a wedge's fan. Halves the path on the way.
-fn leader(leaders: &mut [u32], mut wedge: u32) -> u32 {
+pub(crate) fn leader(leaders: &mut [u32], mut wedge: u32) -> u32 {
     while leaders[wedge as usize] != wedge {
         leaders[wedge as usize] = leaders[leaders[wedge as usize] as usize];
         wedge = leaders[wedge as usize];

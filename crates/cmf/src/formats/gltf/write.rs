@@ -1,0 +1,266 @@
+//! Writing GLB: a node for each object, a primitive for each part, and each part with its own
+//! vertices, which is what every viewer takes best.
+
+use std::io::Write;
+use std::ops::Range;
+
+use glam::Vec3;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value as Json, json};
+
+use super::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
+use super::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
+use crate::base::error::{Error, Result};
+use crate::base::memory::{self, Buffer};
+use crate::base::output::Sink;
+use crate::formats::shared::blocks::{write_indices, write_records};
+use crate::formats::shared::signature::SIGNATURE;
+use crate::mesh::{Attribute, Bounds, Material, Mesh, Value, Welded};
+
+/// Returns the number of vertices, and what the file cannot hold.
+pub(crate) fn write(mesh: &Mesh, welded: Welded, sink: &mut Sink) -> Result<(usize, Vec<&'static str>)> {
+    let model = Model::new(mesh, welded)?;
+    let mut left_out = Vec::new();
+    let mut json = model.json(&mut left_out)?;
+    let padded = json.len().next_multiple_of(4);
+    memory::pad(&mut json, padded, b' ')?;
+    let data = model.views().last().map_or(0, |view| view.end);
+    let Ok(total) = u32::try_from(28 + json.len() as u64 + data.next_multiple_of(4)) else {
+        return Err(Error::limit("the model is too large for GLB, which holds at most 4 GiB"));
+    };
+
+    sink.expect(total.into());
+    sink.put(&[*MAGIC, 2u32.to_le_bytes(), total.to_le_bytes(), (json.len() as u32).to_le_bytes(), *JSON_CHUNK])?;
+    sink.put(&json)?;
+    sink.put(&[(data.next_multiple_of(4) as u32).to_le_bytes(), *BINARY_CHUNK])?;
+    let flipped = |[u, v]: [f32; 2]| [u, 1.0 - v];
+    model.put(sink, Some(&mesh.positions), |position| position)?;
+    model.put(sink, mesh.normals(), |normal| unit(normal, Vec3::Y))?;
+    model.put(sink, model.tangents(), |[direction @ .., sign]| {
+        let [x, y, z] = unit(direction, Vec3::X);
+        [x, y, z, if sign < 0.0 { -1.0 } else { 1.0 }]
+    })?;
+    model.put(sink, mesh.uvs(), flipped)?;
+    model.put(sink, mesh.second_uvs(), flipped)?;
+    model.put(sink, mesh.colors(), |color| color.map(|channel| channel.clamp(0.0, 1.0)))?;
+    write_indices(sink, &model.indices, model.index_size)?;
+    sink.put(&[0u8; 3][..(data.next_multiple_of(4) - data) as usize])?;
+    Ok((model.corners.len(), left_out))
+}
+
+/// glTF demands unit length. A direction that has it keeps its bits.
+fn unit(direction: [f32; 3], fallback: Vec3) -> [f32; 3] {
+    let vector = Vec3::from(direction);
+    if (vector.length_squared() - 1.0).abs() < 5e-4 {
+        return direction;
+    }
+    vector.as_dvec3().try_normalize().map_or(fallback, |unit| unit.as_vec3()).to_array()
+}
+
+struct Model<'a> {
+    mesh: &'a Mesh,
+    /// For each vertex, a corner that has its values.
+    corners: Vec<u32>,
+    /// Part by part, each counting from its part's first vertex.
+    indices: Vec<u32>,
+    index_size: usize,
+    /// Each part's vertices.
+    vertices: Vec<Range<usize>>,
+    /// The name and width of each attribute, in the order of their buffer views.
+    attributes: Vec<(&'static str, usize)>,
+}
+
+impl<'a> Model<'a> {
+    fn new(mesh: &'a Mesh, welded: Welded) -> Result<Self> {
+        let mut vertices = memory::with_capacity(mesh.parts.len())?;
+        let Welded { corners, indices } = if let [_] = mesh.parts[..] {
+            vertices.push(0..welded.corners.len());
+            welded
+        } else {
+            let mut split = Welded { corners: Vec::new(), indices: memory::with_capacity(mesh.corner_count())? };
+            // One more than the latest place of each welded vertex.
+            let mut places = memory::zeroed::<u32>(welded.corners.len())?;
+            for part in &mesh.parts {
+                let first = split.corners.len() as u32;
+                for corner in part.ranges.iter().flat_map(|range| 3 * range.start..3 * range.end) {
+                    let place = &mut places[welded.indices[corner] as usize];
+                    if *place <= first {
+                        memory::push(&mut split.corners, corner as u32)?;
+                        *place = split.corners.len() as u32;
+                    }
+                    split.indices.push(*place - 1 - first);
+                }
+                vertices.push(first as usize..split.corners.len());
+            }
+            split
+        };
+        // The index 65,535 would mean a restart.
+        let index_size = if vertices.iter().all(|own| own.len() <= u16::MAX.into()) { 2 } else { 4 };
+        let mut model = Self { mesh, corners, indices, index_size, vertices, attributes: Vec::new() };
+        let attributes = [
+            Some(("POSITION", 3)),
+            mesh.normals().map(|_| ("NORMAL", 3)),
+            model.tangents().map(|_| ("TANGENT", 4)),
+            mesh.uvs().map(|_| ("TEXCOORD_0", 2)),
+            mesh.second_uvs().map(|_| (if mesh.uvs.is_some() { "TEXCOORD_1" } else { "TEXCOORD_0" }, 2)),
+            mesh.colors().map(|_| ("COLOR_0", 4)),
+        ];
+        model.attributes.extend(attributes.into_iter().flatten());
+        Ok(model)
+    }
+
+    /// glTF ignores tangents that have no normals.
+    fn tangents(&self) -> Option<&Attribute<[f32; 4]>> {
+        self.mesh.normals().and(self.mesh.tangents())
+    }
+
+    /// The bytes of each attribute, and then of the indices.
+    fn views(&self) -> impl Iterator<Item = Range<u64>> {
+        let lens = self.attributes.iter().map(|(_, width)| 4 * *width as u64 * self.corners.len() as u64);
+        lens.chain([self.index_size as u64 * self.indices.len() as u64]).scan(0, |end, len| {
+            *end += len;
+            Some(*end - len..*end)
+        })
+    }
+
+    fn put<T: Value>(&self, sink: &mut Sink, values: Option<&Attribute<T>>, fit: impl Fn(T) -> T + Sync) -> Result<()> {
+        let Some(values) = values else { return Ok(()) };
+        write_records(sink, self.corners.len(), |range, block| {
+            block
+                .iter_mut()
+                .zip(&self.corners[range])
+                .for_each(|(slot, &corner)| *slot = fit(values.at(corner as usize)));
+        })
+    }
+
+    /// An item at a time, since a model may have a million parts.
+    fn json(&self, left_out: &mut Vec<&'static str>) -> Result<Vec<u8>> {
+        let parts = &self.mesh.parts;
+        let objects = || parts.chunk_by(|a, b| a.name == b.name && a.material != b.material);
+        let mut out = Buffer::default();
+        write!(out, r#"{{"asset":{{"generator":"{SIGNATURE}","version":"2.0"}},"scene":0,"scenes":[{{"name":"Scene""#)?;
+        list(&mut out, "nodes", (0..objects().count()).map(Json::from))?;
+        write!(out, "}}]")?;
+        list(&mut out, "nodes", objects().zip(0..).map(|(parts, mesh)| json!({"name": parts[0].name, "mesh": mesh})))?;
+        let mut accessors = 0..;
+        let meshes = objects().map(|parts| {
+            let primitives = parts.iter().map(|part| {
+                let attributes = self.attributes.iter().zip(&mut accessors).map(|((name, _), index)| (*name, index));
+                let mut primitive = json!({"attributes": Json::from_iter(attributes), "indices": accessors.next()});
+                part.material.into_iter().for_each(|material| primitive["material"] = material.into());
+                primitive
+            });
+            json!({"name": parts[0].name, "primitives": Json::from_iter(primitives)})
+        });
+        list(&mut out, "meshes", meshes)?;
+        let firsts = parts.iter().scan(0, |end, part| Some(std::mem::replace(end, *end + 3 * part.triangle_count())));
+        list(&mut out, "accessors", firsts.enumerate().flat_map(|(part, first)| self.accessors(part, first)))?;
+        let views = self.views().enumerate().map(|(number, bytes)| {
+            let mut view = json!({"buffer": 0, "byteOffset": bytes.start, "byteLength": bytes.end - bytes.start});
+            match self.attributes.get(number) {
+                Some((_, width)) => (view["byteStride"], view["target"]) = ((4 * width).into(), 34962.into()),
+                None => view["target"] = 34963.into(),
+            }
+            view
+        });
+        list(&mut out, "bufferViews", views)?;
+        list(&mut out, "buffers", self.views().last().map(|last| json!({"byteLength": last.end})).into_iter())?;
+
+        let mut images = Images::default();
+        let has_uvs = self.mesh.uvs.is_some();
+        list(&mut out, "materials", self.mesh.materials.iter().map(|own| material(own, has_uvs, &mut images)))?;
+        list(&mut out, "textures", (0..images.paths.len()).map(|image| json!({"source": image})))?;
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+        let uri = |path| utf8_percent_encode(path, ESCAPED).to_string();
+        list(&mut out, "images", images.paths.iter().map(|path| json!({"uri": uri(path)})))?;
+        left_out.extend(images.lost);
+        write!(out, "}}")?;
+        Ok(out.0)
+    }
+
+    /// A part's accessors: one for each attribute, and then its indices, which begin at `first`.
+    fn accessors(&self, part: usize, first: usize) -> impl Iterator<Item = Json> {
+        let vertices = self.vertices[part].clone();
+        let indices = json!({
+            "bufferView": self.attributes.len(),
+            "byteOffset": first * self.index_size,
+            "componentType": if self.index_size == 2 { UNSIGNED_SHORT } else { UNSIGNED_INT },
+            "count": 3 * self.mesh.parts[part].triangle_count(),
+            "type": "SCALAR",
+        });
+        let attributes = self.attributes.iter().enumerate().map(move |(view, (_, width))| {
+            let mut accessor = json!({
+                "bufferView": view,
+                "byteOffset": 4 * width * vertices.start,
+                "componentType": FLOAT,
+                "count": vertices.len(),
+                "type": format!("VEC{width}"),
+            });
+            if view == 0 {
+                let corners = &self.corners[vertices.clone()];
+                let bounds = Bounds::of_many(corners.len(), |vertex| self.mesh.positions.at(corners[vertex] as usize));
+                (accessor["min"], accessor["max"]) = (json!(bounds.min), json!(bounds.max));
+            }
+            accessor
+        });
+        attributes.chain([indices])
+    }
+}
+
+/// Writes a property that follows another, unless it is empty, which glTF forbids.
+fn list(out: &mut Buffer, name: &str, mut items: impl Iterator<Item = Json>) -> Result<()> {
+    let Some(first) = items.next() else { return Ok(()) };
+    write!(out, r#","{name}":[{first}"#)?;
+    items.try_for_each(|item| write!(out, ",{item}"))?;
+    Ok(write!(out, "]")?)
+}
+
+/// The images that the materials name, each once.
+#[derive(Default)]
+struct Images<'a> {
+    paths: Vec<&'a str>,
+    numbers: foldhash::HashMap<&'a str, usize>,
+    lost: Option<&'static str>,
+}
+
+fn material<'a>(material: &'a Material, has_uvs: bool, images: &mut Images<'a>) -> Json {
+    let color = material.base_color.map(|channel| channel.clamp(0.0, 1.0));
+    let mut json = json!({
+        "name": material.name,
+        "alphaMode": if color[3] < 1.0 { "BLEND" } else { "OPAQUE" },
+        "pbrMetallicRoughness": {
+            "baseColorFactor": color,
+            "metallicFactor": material.metallic.clamp(0.0, 1.0),
+            "roughnessFactor": material.roughness.clamp(0.0, 1.0),
+        },
+    });
+    let [color, normal, metallic, roughness, occlusion, emissive] = material.textures.paths();
+    if !has_uvs {
+        images.lost =
+            images.lost.or(material.textures.paths().iter().any(|path| !path.is_empty()).then_some("textures"));
+        return json;
+    }
+    if metallic != roughness {
+        images.lost = Some("separate metallic and roughness images");
+    }
+    let packed = if metallic == roughness { metallic } else { "" };
+    let uses = [
+        ("baseColor", color),
+        ("metallicRoughness", packed),
+        ("normal", normal),
+        ("occlusion", occlusion),
+        ("emissive", emissive),
+    ];
+    for (slot, (name, path)) in uses.into_iter().enumerate().filter(|(_, (_, path))| !path.is_empty()) {
+        let index = *images.numbers.entry(path).or_insert_with(|| {
+            images.paths.push(path);
+            images.paths.len() - 1
+        });
+        let owner = if slot < 2 { &mut json["pbrMetallicRoughness"] } else { &mut json };
+        owner[format!("{name}Texture")] = json!({"index": index});
+    }
+    if !emissive.is_empty() {
+        json["emissiveFactor"] = json!([1, 1, 1]);
+    }
+    json
+}
