@@ -1,9 +1,17 @@
 //! The library as its users call it. One program, so that it links once.
 
+mod edits;
 mod expected;
+mod exported;
+mod fbx;
+mod glb;
+mod gltf;
 mod obj;
+mod ply;
 mod round_trips;
 mod samples;
 mod shading;
+mod stl;
 mod support;
+mod tangents;
 mod v2;

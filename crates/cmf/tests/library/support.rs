@@ -41,3 +41,25 @@ pub fn corpus_models() -> impl Iterator<Item = Mesh> {
     let paths = corpus().into_iter().flat_map(entries).flat_map(entries);
     paths.filter_map(|path| Some(cmf::load(path, &Default::default()).ok()?.mesh))
 }
+
+/// Reads a file of some format from memory.
+pub fn read(format: cmf::Format, bytes: impl AsRef<[u8]>) -> cmf::Result<cmf::Loaded> {
+    cmf::load_bytes(bytes.as_ref(), &cmf::LoadOptions { format: Some(format), ..Default::default() })
+}
+
+/// A file that Blender or gltfpack wrote.
+pub fn exported(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/exported").join(name)
+}
+
+/// Checks that a call failed in this way, with these phrases in its message.
+#[track_caller]
+pub fn assert_fails<T>(result: cmf::Result<T>, kind: cmf::ErrorKind, phrases: &[&str]) {
+    let Err(error) = result else { panic!("no error, where {phrases:?} was expected") };
+    assert!(error.kind() == kind && phrases.iter().all(|phrase| error.to_string().contains(phrase)), "{error:?}");
+}
+
+#[track_caller]
+pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], tolerance: f32) {
+    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance), "{found:?} is not {expected:?}");
+}

@@ -20,7 +20,11 @@ impl Lanes {
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, first: usize) -> Vectors<S> {
         let [x, y, z] = &self.0;
-        [f32x16::from_slice(simd, &x[first..first + 16]), f32x16::from_slice(simd, &y[first..first + 16]), f32x16::from_slice(simd, &z[first..first + 16])]
+        [
+            f32x16::from_slice(simd, &x[first..first + 16]),
+            f32x16::from_slice(simd, &y[first..first + 16]),
+            f32x16::from_slice(simd, &z[first..first + 16]),
+        ]
     }
 
     #[inline(always)]
@@ -47,7 +51,7 @@ impl Batch {
     #[inline(always)]
     fn set(&mut self, lane: usize, [a, b, c]: [&Vertex; 3]) {
         let (ab, ac) = (b.position - a.position, c.position - a.position);
- let (uv_ab, uv_ac) = (b.uv - a.uv, c.uv - a.uv);
+        let (uv_ab, uv_ac) = (b.uv - a.uv, c.uv - a.uv);
         self.edges[0].set(lane, ab);
         self.edges[1].set(lane, ac);
         self.along_u.set(lane, (ab * uv_ac.y - ac * uv_ab.y) * 1f32.copysign(uv_ab.perp_dot(uv_ac)));
@@ -68,10 +72,7 @@ impl Batch {
         let scale = 1.0 / size(ab).max(size(ac));
         let (ab, ac, along_u) = (times(ab, scale), times(ac, scale), times(along_u, 1.0 / size(along_u)));
         let (bc, ba) = (minus(ac, ab), [-ab[0], -ab[1], -ab[2]]);
-        let area = minus(
-            [ab[1] * ac[2], ab[2] * ac[0], ab[0] * ac[1]],
-            [ab[2] * ac[1], ab[0] * ac[2], ab[1] * ac[0]],
-        );
+        let area = minus([ab[1] * ac[2], ab[2] * ac[0], ab[0] * ac[1]], [ab[2] * ac[1], ab[0] * ac[2], ab[1] * ac[0]]);
         for (corner, (from, to)) in self.corners.iter_mut().zip([(ab, ac), (ba, bc), (ac, bc)]) {
             // The tangent and the angle are both taken in the plane of the vertex's normal.
             let normal = corner.load(simd, first);

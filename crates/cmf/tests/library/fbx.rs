@@ -1,0 +1,150 @@
+//! Reading FBX. Most of it is checked on exporters' own files, in `expected` and `exported`.
+
+use cmf::ErrorKind::{Invalid, Limit};
+use cmf::{Format, Limits, LoadOptions, Mesh};
+use glam::DVec3;
+
+use crate::support::{area, assert_fails, assert_near, corpus, exported, read, vector_area};
+
+/// A text file in metres with one object, whose geometry also has `layers`.
+pub fn file(vertices: &str, polygons: &str, layers: &str, properties: &str) -> String {
+    format!(
+        r#"; FBX 7.4.0 project file
+FBXHeaderExtension: {{
+    FBXVersion: 7400
+}}
+GlobalSettings: {{
+    Properties70: {{
+        P: "UpAxis", "int", "Integer", "",1
+        P: "FrontAxis", "int", "Integer", "",2
+        P: "FrontAxisSign", "int", "Integer", "",1
+        P: "CoordAxis", "int", "Integer", "",0
+        P: "UnitScaleFactor", "double", "Number", "",100
+    }}
+}}
+Objects: {{
+    Geometry: 1, "Geometry::", "Mesh" {{
+        Vertices: {}
+        PolygonVertexIndex: {}
+        {layers}
+    }}
+    Model: 2, "Model::Thing", "Mesh" {{
+        Properties70: {{
+            {properties}
+        }}
+    }}
+}}
+Connections: {{
+    C: "OO",2,0
+    C: "OO",1,2
+}}
+"#,
+        array(vertices),
+        array(polygons),
+    )
+}
+
+fn array(numbers: &str) -> String {
+    format!("*{} {{\na: {numbers}\n}}", numbers.split(',').count())
+}
+
+fn layer(kind: &str, mapping: &str, reference: &str, arrays: &[(&str, &str)]) -> String {
+    let arrays = String::from_iter(arrays.iter().map(|(name, numbers)| format!("{name}: {}\n", array(numbers))));
+    format!(
+        "LayerElement{kind}: 0 {{\nMappingInformationType: \"{mapping}\"\nReferenceInformationType: \"{reference}\"\n{arrays}}}\n"
+    )
+}
+
+const TRIANGLE: &str = "0,0,0,2,0,0,0,3,0";
+
+fn mesh(file: impl AsRef<[u8]>) -> Mesh {
+    read(Format::Fbx, file).unwrap().mesh
+}
+
+#[test]
+fn units_and_axes_become_metres_with_y_up() {
+    let centimetres_z_up = file(TRIANGLE, "0,1,-3", "", "")
+        .replace("\"\",100", "\"\",1")
+        .replace(r#""UpAxis", "int", "Integer", "",1"#, r#""UpAxis", "int", "Integer", "",2"#)
+        .replace(r#""FrontAxis", "int", "Integer", "",2"#, r#""FrontAxis", "int", "Integer", "",1"#)
+        .replace(r#""FrontAxisSign", "int", "Integer", "",1"#, r#""FrontAxisSign", "int", "Integer", "",-1"#);
+    let mesh = mesh(centimetres_z_up);
+    assert_near(mesh.positions().at(2), [0.0, 0.0, -0.03], 1e-8);
+    assert_near(mesh.normals().unwrap().at(2), [0.0, 1.0, 0.0], 1e-6);
+}
+
+#[test]
+fn a_hidden_mirrored_concave_polygon_keeps_its_shape_and_its_side() {
+    let properties =
+        "P: \"Lcl Scaling\", \"Lcl Scaling\", \"\", \"A\",-1,1,1\nP: \"Visibility\", \"Visibility\", \"\", \"A\",0";
+    let mesh = mesh(file("0,0,0,2,1,0,4,0,0,4,4,0,0,4,0", "0,1,2,3,-5", "", properties));
+    assert_eq!((area(&mesh), vector_area(&mesh), &mesh.parts()[0].name[..]), (14.0, DVec3::Z * 14.0, "Thing"));
+}
+
+#[test]
+fn hard_and_soft_edges_shade_a_mesh_that_has_no_normals() {
+    for (soft, expected) in [("0,0,0,0,0", [0.0, 0.0, 1.0]), ("1,1,1,1,1", [0.5f32.sqrt(), 0.0, 0.5f32.sqrt()])] {
+        let smoothing = layer("Smoothing", "ByEdge", "Direct", &[("Smoothing", soft)]);
+        let layers = format!("Edges: {}\n{smoothing}", array("0,1,2,4,5"));
+        let mesh = mesh(file("0,0,0,0,1,0,1,0,0,0,0,1", "0,2,-2,0,1,-4", &layers, ""));
+        assert_near(mesh.normals().unwrap().at(0), expected, 1e-6);
+    }
+}
+
+#[test]
+fn a_corner_may_lack_a_uv_but_other_bad_indices_are_errors() {
+    let with_uvs = |indices| {
+        file(
+            TRIANGLE,
+            "0,1,-3",
+            &layer("UV", "ByPolygonVertex", "IndexToDirect", &[("UV", "0.5,0.25"), ("UVIndex", indices)]),
+            "",
+        )
+    };
+    assert!(mesh(with_uvs("0,-1,0")).uvs().unwrap().corners().eq([[0.5, 0.25], [0.0, 0.0], [0.5, 0.25]]));
+    assert_fails(read(Format::Fbx, with_uvs("0,7,0")), Invalid, &["out of range", "7"]);
+    assert_fails(read(Format::Fbx, file(TRIANGLE, "0,9,-3", "", "")), Invalid, &["out of range", "9"]);
+}
+
+#[test]
+fn a_large_file_reads_the_same_on_threads() {
+    let vertices = Vec::from_iter((0..90_000).map(|n| format!("{}.125,{},0", n / 2, n % 2))).join(",");
+    let polygons = Vec::from_iter((0..30_000).map(|n| format!("{},{},{}", 3 * n, 3 * n + 1, !(3 * n + 2)))).join(",");
+    let large = file(&vertices, &polygons, "", "");
+    let load = |file: &str, threads| {
+        cmf::load_bytes(file.as_bytes(), &LoadOptions { threads, ..Default::default() }).unwrap().mesh
+    };
+    assert!(large.len() > 1 << 20 && load(&large, 1).triangle_count() == 30_000);
+    assert_eq!(load(&large, 1), load(&large, 3));
+    assert_eq!(load(&large, 1), load(&large.replace(",40000.125,0", ", ; halfway }\n40000.125,0"), 3));
+}
+
+#[test]
+fn limits_and_truncation_are_errors() {
+    let bytes = std::fs::read(exported("scene.fbx")).unwrap();
+    let default = Limits::default();
+    let limits = [
+        Limits { triangles: 95, ..default },
+        Limits { instances: 2, ..default },
+        Limits { nesting: 2, ..default },
+        Limits { decompressed_bytes: 1000, ..default },
+    ];
+    for limits in limits {
+        assert_fails(
+            cmf::load_bytes(&bytes, &LoadOptions { limits, ..Default::default() }),
+            Limit,
+            &["past the limit"],
+        );
+    }
+    assert_fails(read(Format::Fbx, &bytes[..bytes.len() / 2]), Invalid, &["cut short"]);
+}
+
+#[test]
+fn animation_is_reported_only_where_there_is_some() {
+    let left_out = |path| cmf::load(path, &LoadOptions::default()).unwrap().source.left_out;
+    assert!(left_out(exported("scene.fbx")).is_empty());
+    let Some(folder) = corpus() else { return };
+    for name in ["maya_zero_scale_pivot_7700_binary.fbx", "max2009_blob_6100_binary.fbx"] {
+        assert!(left_out(folder.join("fbx").join(name)).contains(&"animation"), "{name}");
+    }
+}

@@ -1,0 +1,117 @@
+//! Writing GLB.
+
+use std::path::Path;
+use std::process::Command;
+
+use cmf::{Attribute, Attributes, ErrorKind, Format, Material, Mesh, Part, SaveOptions, Textures};
+
+use crate::support::{assert_fails, assert_near, corpus_models, exported, read};
+
+fn glb(mesh: &Mesh, attributes: Attributes) -> (Vec<u8>, cmf::Saved) {
+    let mut bytes = Vec::new();
+    let saved =
+        cmf::save_to(mesh, &mut bytes, &SaveOptions { format: Some(Format::Glb), attributes, ..Default::default() });
+    (bytes, saved.unwrap())
+}
+
+fn round_trip(mesh: &Mesh) -> Mesh {
+    read(Format::Glb, glb(mesh, Attributes::default()).0).unwrap().mesh
+}
+
+fn scene() -> Mesh {
+    cmf::load(exported("scene.glb"), &Default::default()).unwrap().mesh
+}
+
+/// Values that glTF forbids, hostile names, and a part whose triangles lie apart.
+fn awkward() -> Mesh {
+    let corners = Attribute::indexed(vec![[0., 0., 0.], [1., 0., 0.], [0., 1., 0.]], [0, 1, 2].repeat(3)).unwrap();
+    let paths = ["a b#%?.png", "dir/é.png", "metal.png", "rough.png", "a b#%?.png", "glow.jpg"];
+    let textures = Textures::from_paths(paths.map(String::from));
+    let material =
+        Material { name: "\"}\n".into(), base_color: [2., -1., 0.5, 0.5], metallic: 7., roughness: -1., textures };
+    let parts = vec![
+        Part { name: "\\\u{1b}\"".into(), material: Some(0), ranges: vec![0..1, 2..3] },
+        Part::new("", None, 1..2),
+    ];
+    let mesh = Mesh::new(corners).unwrap().with_parts(parts, vec![material]).unwrap();
+    let mesh =
+        mesh.with_normals(Attribute::per_corner([[0., 0., 0.], [0., 0., 3e38], [0., 1e-30, 0.]].repeat(3))).unwrap();
+    let mesh =
+        mesh.with_tangents(Attribute::per_corner([[0.; 4], [2., 0., 0., -0.3], [0., 1., 0., 9.]].repeat(3))).unwrap();
+    let mesh = mesh.with_uvs(Attribute::per_corner(vec![[-3., 3e38]; 9])).unwrap();
+    mesh.with_colors(Attribute::per_corner(vec![[2., -1., 0.5, 9.]; 9])).unwrap()
+}
+
+/// As many vertices as 16-bit indices allow, or three more.
+fn wide(vertices: usize) -> Mesh {
+    Mesh::new(Attribute::per_corner(Vec::from_iter((0..vertices).map(|n| [n as f32, (n % 2) as f32, 0.0])))).unwrap()
+}
+
+#[test]
+fn everything_comes_back() {
+    for before in [scene(), wide(65535), wide(65538)].into_iter().chain(corpus_models()) {
+        let after = round_trip(&before);
+        let summary = |mesh: &Mesh| {
+            let material = |part: &Part| part.material.map(|index| mesh.materials()[index].name.clone());
+            Vec::from_iter(mesh.parts().iter().map(|part| (part.name.clone(), part.triangle_count(), material(part))))
+        };
+        assert_eq!(summary(&after), summary(&before));
+        let corners =
+            before.parts().iter().flat_map(Part::triangles).flat_map(|triangle| 3 * triangle..3 * triangle + 3);
+        for (new, old) in corners.enumerate() {
+            assert_eq!(after.positions().at(new), before.positions().at(old));
+            if let Some(uvs) = before.uvs() {
+                assert_near(after.uvs().unwrap().at(new), uvs.at(old), 1e-4);
+            }
+        }
+    }
+    let (before, after) = (scene(), round_trip(&scene()));
+    assert_eq!(after.materials(), before.materials());
+    assert!(after.normals().unwrap().corners().eq(before.normals().unwrap().corners()));
+    assert!(after.tangents().unwrap().corners().eq(before.tangents().unwrap().corners()));
+    assert!(after.second_uvs().unwrap().corners().eq(before.second_uvs().unwrap().corners()));
+    assert!(after.colors().unwrap().corners().eq(before.colors().unwrap().corners()));
+}
+
+#[test]
+fn values_are_brought_into_range_and_names_stay_text() {
+    let (before, after) = (awkward(), round_trip(&awkward()));
+    assert_eq!(after.normals().unwrap().values()[..3], [[0., 1., 0.], [0., 0., 1.], [0., 1., 0.]]);
+    assert_eq!(after.tangents().unwrap().values()[..3], [[1., 0., 0., 1.], [1., 0., 0., -1.], [0., 1., 0., 1.]]);
+    assert_eq!(after.colors().unwrap().at(0), [1., 0., 0.5, 1.]);
+    let textures =
+        Textures { metallic: String::new(), roughness: String::new(), ..before.materials()[0].textures.clone() };
+    let expected =
+        Material { name: "\"}\n".into(), base_color: [1., 0., 0.5, 0.5], metallic: 1., roughness: 0., textures };
+    assert_eq!((after.materials(), &after.parts()[0].name), (&[expected][..], &before.parts()[0].name));
+    assert_eq!(glb(&before, Attributes::default()).1.left_out, ["separate metallic and roughness images"]);
+    assert_eq!(glb(&before, Attributes { uvs: false, ..Attributes::default() }).1.left_out, ["textures"]);
+}
+
+#[test]
+fn only_our_own_glb_is_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.glb");
+    (0..2).for_each(|_| drop(cmf::save(&scene(), &path, &SaveOptions::default()).unwrap()));
+    std::fs::copy(exported("scene.glb"), &path).unwrap();
+    assert_fails(cmf::save(&scene(), &path, &SaveOptions::default()), ErrorKind::Protected, &["--force"]);
+}
+
+#[test]
+#[ignore = "needs Node.js, with gltf-validator in NODE_PATH"]
+fn the_khronos_validator_finds_no_error() {
+    let all = Attributes::default();
+    let second_uvs_alone = wide(3).with_second_uvs(Attribute::per_corner(vec![[0.0; 2]; 3])).unwrap();
+    let meshes = [scene(), awkward(), wide(65535), wide(65538), second_uvs_alone].into_iter().chain(corpus_models());
+    let fewer =
+        [Attributes { uvs: false, ..all }, Attributes { normals: false, ..all }].map(|fewer| (awkward(), fewer));
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new("node");
+    command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/validate-glb.js"));
+    for (number, (mesh, attributes)) in meshes.map(|mesh| (mesh, all)).chain(fewer).enumerate() {
+        let path = folder.path().join(format!("{number}.glb"));
+        std::fs::write(&path, glb(&mesh, attributes).0).unwrap();
+        command.arg(path);
+    }
+    assert!(command.status().unwrap().success());
+}
