@@ -35,6 +35,12 @@ pub fn peer(source: &str, flags: &[&str]) -> Result<PathBuf> {
     Ok(program)
 }
 
+/// A Python that has Blender 5.0 as a module, installed where `make test-blender` puts it.
+pub fn blender_python() -> Result<PathBuf> {
+    let homes = std::env::var_os("BLENDER_ENVS").map_or_else(|| repository().join("target/bpy"), PathBuf::from);
+    Ok(measure::run(Command::new(repository().join("blender/environment")).arg("5.0").arg(homes))?.trim_end().into())
+}
+
 fn made(folder: PathBuf) -> Result<PathBuf> {
     std::fs::create_dir_all(&folder)?;
     Ok(folder)

@@ -47,12 +47,11 @@ struct Blender {
 }
 
 impl Blender {
-    /// Installs Blender 5.0 where `make test-blender` does, and packs the library that `make` built.
+    /// Packs the add-on with the library that `make` built.
     fn new() -> Result<Self> {
         let in_repository = |path| places::repository().join(path);
-        let homes = std::env::var_os("BLENDER_ENVS").map_or_else(|| in_repository("target/bpy"), PathBuf::from);
         let printed_path = |command: &mut Command| measure::run(command).map(|line| PathBuf::from(line.trim_end()));
-        let python = printed_path(Command::new(in_repository("blender/environment")).arg("5.0").arg(homes))?;
+        let python = places::blender_python()?;
         let package = [in_repository("blender/package.py"), places::built("libcmf.so"), places::scratch("add-on")?];
         Ok(Self { add_on: printed_path(Command::new(&python).args(package))?, python })
     }

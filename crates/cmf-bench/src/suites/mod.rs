@@ -3,6 +3,7 @@
 mod blender;
 mod c;
 mod commands;
+mod import;
 mod obj;
 mod spellings;
 mod steps;
@@ -18,6 +19,7 @@ type Suite = fn() -> Result<Vec<Table>>;
 pub const ALL: &[(&str, Suite)] = &[
     ("obj", obj::run),
     ("spellings", spellings::run),
+    ("import", import::run),
     ("writers", writers::run),
     ("steps", steps::run),
     ("v2", v2::run),

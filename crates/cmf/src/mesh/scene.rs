@@ -56,7 +56,7 @@ struct Instance<'a> {
 }
 
 impl Scene {
-    /// Positions come out relative to `origin`, and normals that a shape lacks are NaN.
+    /// Positions come out relative to `origin`, and normals and tangents that a shape lacks are NaN.
     pub(crate) fn bake(mut self, origin: DVec3, shading: Shading, limits: &Limits) -> Result<Draft> {
         let mut reversed = memory::filled(None, self.shapes.len())?;
         for object in &mut self.objects {
@@ -141,7 +141,7 @@ impl Baker<'_> {
         }
         Ok(Mesh {
             normals: self.attribute(&positions, Mesh::normals, [f32::NAN; 3], Placement::normal)?,
-            tangents: self.attribute(&positions, Mesh::tangents, [0.0; 4], Placement::tangent)?,
+            tangents: self.attribute(&positions, Mesh::tangents, [f32::NAN; 4], Placement::tangent)?,
             uvs: self.attribute(&positions, Mesh::uvs, [0.0; 2], |_, uv| uv)?,
             second_uvs: self.attribute(&positions, Mesh::second_uvs, [0.0; 2], |_, uv| uv)?,
             colors: self.attribute(&positions, Mesh::colors, [1.0; 4], |_, color| color)?,

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::placement::Placement;
-use super::{Attribute, Mesh, Polygons, Value};
+use super::{Attribute, Indices, Mesh, Polygons, Value, each_attribute};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 
@@ -34,6 +34,12 @@ impl Shape {
     /// The mesh wound the other way. Each fan's triangles change order too, so that it stays a fan.
     pub(super) fn reversed(&self) -> Result<Mesh> {
         let mut mesh = self.mesh.clone();
+        if mesh.positions.indices().is_none() {
+            // The positions' values must keep their places, which are also those in `exact`.
+            let corners = Some(Indices::new(memory::collect(0..mesh.corner_count() as u32)?));
+            each_attribute!(&mut mesh, |attribute| attribute
+                .set_indices(attribute.shared_indices().or(corners.clone())));
+        }
         let mut order = memory::collect(0..mesh.triangle_count() as u32)?;
         self.polygons.starting_in(0..order.len()).for_each(|fan| order[fan].reverse());
         mesh.rearrange(mesh.corner_count(), |corner| 3 * order[corner / 3] as usize + [0, 2, 1][corner % 3])?;

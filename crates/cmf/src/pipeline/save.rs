@@ -47,12 +47,13 @@ pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
     let Plan { format, layout, .. } = plan;
     let options = &SaveOptions { lods: plan.lods, ..plan.options.clone() };
     let library = plan.library().filter(|_| !mesh.materials.is_empty());
+    let folder = plan.folder();
     let mut holds = formats::holds(format, layout);
     holds.materials &= format != Format::Obj || library.is_some();
     let ((saved, left_out), bytes) = plan.run(library, |sink, library| {
         parallel::with_threads(options.threads, || {
             let left_out = fit(&mut mesh, holds, options)?;
-            Ok((encode(mesh, format, layout, options, sink, library)?, left_out))
+            Ok((encode(mesh, format, layout, options, sink, library, folder)?, left_out))
         })
     })?;
     Ok(Saved { bytes, left_out: [left_out, saved.left_out].concat(), ..saved })
@@ -88,6 +89,7 @@ fn encode(
     options: &SaveOptions,
     sink: &mut Sink,
     library: Option<(&Path, &mut Sink)>,
+    #[cfg_attr(not(feature = "gltf"), expect(unused_variables))] folder: Option<&Path>,
 ) -> Result<Saved> {
     let mut saved = Saved { triangles: mesh.triangle_count(), vertices: mesh.corner_count(), ..Saved::default() };
     match (format, layout) {
@@ -118,7 +120,9 @@ fn encode(
             formats::obj::write(&mesh, sink, library)?;
         }
         #[cfg(feature = "gltf")]
-        (Format::Glb, _) => (saved.vertices, saved.left_out) = formats::gltf::write(&mesh, weld::mesh(&mesh)?, sink)?,
+        (Format::Glb, _) => {
+            (saved.vertices, saved.left_out) = formats::gltf::write(&mesh, weld::mesh(&mesh)?, folder, sink)?
+        }
         _ => return Err(formats::not_built(format)),
     }
     Ok(saved)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::input::Input;
-use crate::base::output::{Output, Sink};
+use crate::base::output::{Output, Sink, folder_of};
 use crate::formats;
 use crate::options::{Format, Layout, SaveOptions};
 
@@ -66,6 +66,11 @@ impl<'t, 'a> Plan<'t, 'a> {
             ensure_ours(path)?;
         }
         Ok(Self { target, format, layout, options, lods: options.lods, sync: false })
+    }
+
+    /// Where the output goes, if it is a file.
+    pub(super) fn folder(&self) -> Option<&'t Path> {
+        self.target.path().map(folder_of)
     }
 
     /// The material library that goes beside an OBJ.

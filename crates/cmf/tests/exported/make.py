@@ -39,6 +39,14 @@ def tilt_normals(mesh: Any) -> None:
     mesh.normals_split_custom_set_from_vertices(tilted)
 
 
+def add_colors(mesh: Any) -> None:
+    colors = mesh.color_attributes.new("Color", "FLOAT_COLOR", "POINT")
+    mesh.color_attributes.active_color = colors
+    mesh.color_attributes.render_color_index = 0
+    for vertex in colors.data:
+        vertex.color = (0.2, 0.4, 0.6, 1.0)
+
+
 def build_scene() -> None:
     bpy.ops.object.empty_add()
     rig = place(bpy.context.object, "Rig", None, (1, 2, 3), (0.3, 0.2, 0.9), (1.5, 1.5, 1.5))
@@ -53,11 +61,7 @@ def build_scene() -> None:
         corner.uv = (u + 0.2 * v * math.sin(9 * u), v)
     for corner in ball.data.uv_layers.new(name="Light").data:
         corner.uv = (0.25, 0.125)
-    colors = ball.data.color_attributes.new("Color", "FLOAT_COLOR", "POINT")
-    ball.data.color_attributes.active_color = colors
-    ball.data.color_attributes.render_color_index = 0
-    for vertex in colors.data:
-        vertex.color = (0.2, 0.4, 0.6, 1.0)
+    add_colors(ball.data)
     ball.data.materials.append(paint("Red", (0.8, 0.1, 0.05, 1), 0.25, 0.5))
     ball.data.materials.append(paint("Blue", (0.1, 0.2, 0.7, 1), 1.0, 0.75))
     for polygon in ball.data.polygons:
@@ -88,8 +92,9 @@ def build_posed() -> None:
     bone.rotation_mode, bone.rotation_euler = "XYZ", (0.7, 0.2, -0.4)
 
 
-def write_corners(name: str) -> None:
-    rows = []
+def write_corners(name: str) -> list[Any]:
+    """Returns each object's mesh with its transform baked in, and a vertex for each corner."""
+    rows, meshes = [], []
     graph = bpy.context.evaluated_depsgraph_get()
     for item in (item for item in bpy.data.objects if item.type == "MESH"):
         source, world = item.evaluated_get(graph).data, Y_UP @ item.matrix_world
@@ -98,8 +103,9 @@ def write_corners(name: str) -> None:
         polygons = [list(polygon.loop_indices)[::order] for polygon in source.polygons]
         loops = [loop for polygon in polygons for loop in polygon]
         baked = bpy.data.meshes.new("baked")
-        faces = [[source.loops[loop].vertex_index for loop in polygon] for polygon in polygons]
-        baked.from_pydata([world @ vertex.co for vertex in source.vertices], [], faces, shade_flat=False)
+        points = [world @ source.vertices[source.loops[loop].vertex_index].co for loop in loops]
+        faces = [[loops.index(loop) for loop in polygon] for polygon in polygons]
+        baked.from_pydata(points, [], faces, shade_flat=False)
         normals = [(for_normals @ source.corner_normals[loop].vector).normalized() for loop in loops]
         baked.attributes.new("custom_normal", "FLOAT_VECTOR", "CORNER").data.foreach_set(
             "vector", [x for normal in normals for x in normal]
@@ -107,10 +113,24 @@ def write_corners(name: str) -> None:
         uvs = [source.uv_layers[0].data[loop].uv for loop in loops]
         baked.uv_layers.new().data.foreach_set("uv", [x for uv in uvs for x in uv])
         baked.calc_tangents()
+        meshes.append(baked)
         for loop, normal, uv in zip(baked.loops, normals, uvs, strict=True):
             numbers = [*baked.vertices[loop.vertex_index].co, *normal, *uv, *loop.tangent, loop.bitangent_sign]
             rows.append("\t".join(f"{number:.6f}" for number in numbers))
     (HERE / name).write_text("".join(f"{row}\n" for row in dict.fromkeys(rows)))
+    return meshes
+
+
+def write_ply(meshes: list[Any]) -> None:
+    """Blender's PLY exporter averages hard normals and leaves mirrored objects inside out, so it gets them baked."""
+    bpy.ops.object.select_all(action="DESELECT")
+    items = [bpy.data.objects.new("baked", mesh) for mesh in meshes]
+    for item in items:
+        add_colors(item.data)
+        bpy.context.collection.objects.link(item)
+        item.select_set(True)
+    bpy.ops.wm.ply_export(filepath=str(HERE / "scene.ply"), export_normals=True, export_selected_objects=True)
+    bpy.data.batch_remove(items)
 
 
 def pack() -> None:
@@ -124,7 +144,7 @@ def pack() -> None:
         material.node_tree.links.new(texture.outputs["Color"], nodes["Principled BSDF"].inputs["Base Color"])
     with tempfile.TemporaryDirectory() as folder:
         source = f"{folder}/textured.glb"
-        bpy.ops.export_scene.gltf(filepath=source, export_tangents=True)
+        bpy.ops.export_scene.gltf(filepath=source)
         for name, flags in [("default", []), ("cc", ["-cc"]), ("instanced", ["-cc", "-mi"])]:
             subprocess.run(["gltfpack", "-i", source, "-o", HERE / f"gltfpack-{name}.glb", *flags], check=True)
 
@@ -139,9 +159,8 @@ def main() -> None:
     scene.gltf(filepath=str(HERE / "scene.glb"), export_tangents=True, export_vertex_color="ACTIVE")
     scene.gltf(filepath=str(HERE / "scene-draco.glb"), export_draco_mesh_compression_enable=True)
     wm.obj_export(filepath=str(HERE / "scene.obj"), export_pbr_extensions=True, **y_up)
-    wm.ply_export(filepath=str(HERE / "scene.ply"), export_normals=True, **y_up)
     wm.stl_export(filepath=str(HERE / "scene.stl"), **y_up)
-    write_corners("scene.tsv")
+    write_ply(write_corners("scene.tsv"))
     pack()
 
     bpy.ops.wm.read_factory_settings(use_empty=True)

@@ -103,7 +103,7 @@ fn a_corner_may_lack_a_uv_but_other_bad_indices_are_errors() {
     };
     assert!(mesh(with_uvs("0,-1,0")).uvs().unwrap().corners().eq([[0.5, 0.25], [0.0, 0.0], [0.5, 0.25]]));
     assert_fails(read(Format::Fbx, with_uvs("0,7,0")), Invalid, &["out of range", "7"]);
-    assert_fails(read(Format::Fbx, file(TRIANGLE, "0,9,-3", "", "")), Invalid, &["out of range", "9"]);
+    assert_fails(read(Format::Fbx, file(TRIANGLE, "0,9,-3", "", "")), Invalid, &["damaged"]);
 }
 
 #[test]

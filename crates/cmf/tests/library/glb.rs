@@ -5,17 +5,11 @@ use std::process::Command;
 
 use cmf::{Attribute, Attributes, ErrorKind, Format, Material, Mesh, Part, SaveOptions, Textures};
 
-use crate::support::{assert_fails, assert_near, corpus_models, exported, read};
-
-fn glb(mesh: &Mesh, attributes: Attributes) -> (Vec<u8>, cmf::Saved) {
-    let mut bytes = Vec::new();
-    let saved =
-        cmf::save_to(mesh, &mut bytes, &SaveOptions { format: Some(Format::Glb), attributes, ..Default::default() });
-    (bytes, saved.unwrap())
-}
+use crate::samples::saved;
+use crate::support::{assert_fails, assert_near, cases, corpus_models, exported, read};
 
 fn round_trip(mesh: &Mesh) -> Mesh {
-    read(Format::Glb, glb(mesh, Attributes::default()).0).unwrap().mesh
+    read(Format::Glb, saved(mesh, &SaveOptions { format: Some(Format::Glb), ..Default::default() })).unwrap().mesh
 }
 
 fn scene() -> Mesh {
@@ -79,13 +73,33 @@ fn values_are_brought_into_range_and_names_stay_text() {
     assert_eq!(after.normals().unwrap().values()[..3], [[0., 1., 0.], [0., 0., 1.], [0., 1., 0.]]);
     assert_eq!(after.tangents().unwrap().values()[..3], [[1., 0., 0., 1.], [1., 0., 0., -1.], [0., 1., 0., 1.]]);
     assert_eq!(after.colors().unwrap().at(0), [1., 0., 0.5, 1.]);
-    let textures =
-        Textures { metallic: String::new(), roughness: String::new(), ..before.materials()[0].textures.clone() };
     let expected =
-        Material { name: "\"}\n".into(), base_color: [1., 0., 0.5, 0.5], metallic: 1., roughness: 0., textures };
+        Material { base_color: [1., 0., 0.5, 0.5], metallic: 1., roughness: 0., ..before.materials()[0].clone() };
     assert_eq!((after.materials(), &after.parts()[0].name), (&[expected][..], &before.parts()[0].name));
-    assert_eq!(glb(&before, Attributes::default()).1.left_out, ["separate metallic and roughness images"]);
-    assert_eq!(glb(&before, Attributes { uvs: false, ..Attributes::default() }).1.left_out, ["textures"]);
+}
+
+/// A folder with the images of `awkward`, but for the emissive one.
+fn folder_with_images() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("dir")).unwrap();
+    for path in &awkward().materials()[0].textures.paths()[..4] {
+        std::fs::copy(cases().join("grain.png"), folder.path().join(path)).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn only_images_that_a_viewer_can_load_are_linked_but_all_paths_are_kept() {
+    let folder = folder_with_images();
+    let path = folder.path().join("model.glb");
+    let saved = cmf::save(&awkward(), &path, &SaveOptions::default()).unwrap();
+    let file = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
+    assert!(file.contains(r#""images":[{"uri":"a%20b%23%25%3F.png"},{"uri":"dir/%C3%A9.png"}]"#), "{file}");
+    assert!(saved.left_out[0].contains("images"));
+    assert_eq!(
+        cmf::load(&path, &Default::default()).unwrap().mesh.materials()[0].textures,
+        awkward().materials()[0].textures
+    );
 }
 
 #[test]
@@ -105,12 +119,12 @@ fn the_khronos_validator_finds_no_error() {
     let meshes = [scene(), awkward(), wide(65535), wide(65538), second_uvs_alone].into_iter().chain(corpus_models());
     let fewer =
         [Attributes { uvs: false, ..all }, Attributes { normals: false, ..all }].map(|fewer| (awkward(), fewer));
-    let folder = tempfile::tempdir().unwrap();
+    let folder = folder_with_images();
     let mut command = Command::new("node");
     command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/validate-glb.js"));
     for (number, (mesh, attributes)) in meshes.map(|mesh| (mesh, all)).chain(fewer).enumerate() {
         let path = folder.path().join(format!("{number}.glb"));
-        std::fs::write(&path, glb(&mesh, attributes).0).unwrap();
+        cmf::save(&mesh, &path, &SaveOptions { attributes, ..Default::default() }).unwrap();
         command.arg(path);
     }
     assert!(command.status().unwrap().success());

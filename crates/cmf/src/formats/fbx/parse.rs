@@ -15,17 +15,14 @@ pub(super) fn parse(bytes: &[u8], limits: &Limits) -> Result<SceneRoot> {
     let plausible = (bytes.len() as u64).saturating_mul(1 << 13).saturating_add(1 << 26);
     let memory_limit = usize::try_from(plausible.min(limits.decompressed_bytes).max(1)).unwrap_or(usize::MAX);
     let (mut index_errors, mut threaded) = (IndexErrorHandling::AbortLoading, bytes.len() > 1 << 20);
+    let mut ignore_animation = true;
     loop {
-        let allocator = || ufbx::AllocatorOpts {
-            allocator: ufbx::Allocator::Box(Box::new(HugePages)),
-            memory_limit,
-            ..Default::default()
-        };
+        let allocator = || ufbx::AllocatorOpts { allocator: huge_pages(), memory_limit, ..Default::default() };
         let options = ufbx::LoadOpts {
             file_format: ufbx::FileFormat::Fbx,
             target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
             target_unit_meters: 1.0,
-            ignore_animation: true,
+            ignore_animation,
             skip_mesh_parts: true,
             clean_skin_weights: true,
             use_blender_pbr_material: true,
@@ -40,6 +37,11 @@ pub(super) fn parse(bytes: &[u8], limits: &Limits) -> Result<SceneRoot> {
             ..Default::default()
         };
         let error = match ufbx::load_memory(bytes, options) {
+            // Before version 7, only reading the keys shows whether there is animation to report.
+            Ok(scene) if ignore_animation && scene.metadata.version < 7000 && !scene.anim_values.is_empty() => {
+                ignore_animation = false;
+                continue;
+            }
             Ok(scene) => return Ok(scene),
             Err(error) => error,
         };
@@ -66,7 +68,9 @@ fn explained(error: &ufbx::Error, memory_limit: usize, limits: &Limits) -> Error
         ErrorType::TruncatedFile => Error::invalid("the file is cut short"),
         ErrorType::BadIndex => Error::invalid(format!("an index is out of range: {}", error.info())),
         ErrorType::UnsupportedVersion => Error::unsupported(format!("FBX version {} is not supported", error.info())),
-        _ => Error::invalid(format!("not an FBX file, or damaged or cut short ({})", error.description)),
+        ErrorType::UnrecognizedFileFormat => Error::invalid("not an FBX file"),
+        // ufbx has no more to say about most faults, such as a face with a vertex that is not there.
+        _ => Error::invalid(format!("the FBX data is damaged or cut short ({})", error.description)),
     }
 }
 
@@ -83,31 +87,26 @@ fn pool() -> ufbx::ThreadPool {
 }
 
 /// The global allocator, with huge pages for large blocks.
-struct HugePages;
-
-impl HugePages {
-    fn advised(block: *mut u8, len: usize) -> *mut u8 {
+fn huge_pages() -> ufbx::Allocator {
+    fn layout(len: usize) -> Option<Layout> {
+        Layout::from_size_align(len.max(1), 8).ok()
+    }
+    extern "C" fn allocate(_: *mut c_void, len: usize) -> *mut c_void {
+        // SAFETY: the layout's size is not zero.
+        let block = layout(len).map_or(std::ptr::null_mut(), |layout| unsafe { alloc::alloc(layout) });
         if !block.is_null() {
             // SAFETY: the block was just allocated with this length, and nothing else has it yet.
             memory::prefer_huge_pages(unsafe { std::slice::from_raw_parts_mut(block.cast::<MaybeUninit<u8>>(), len) });
         }
-        block
+        block.cast()
     }
-}
-
-impl ufbx::AllocatorInterface for HugePages {
-    fn alloc(&mut self, layout: Layout) -> *mut u8 {
-        // SAFETY: ufbx never asks for zero bytes.
-        Self::advised(unsafe { alloc::alloc(layout) }, layout.size())
+    unsafe extern "C" fn free(_: *mut c_void, block: *mut c_void, len: usize) {
+        if let Some(layout) = layout(len) {
+            // SAFETY: ufbx passes a block that it got from `allocate`, with its length.
+            unsafe { alloc::dealloc(block.cast(), layout) }
+        }
     }
-
-    fn realloc(&mut self, block: *mut u8, old: Layout, new: Layout) -> *mut u8 {
-        // SAFETY: ufbx passes a block that it got here, with its size, and a new size above zero.
-        Self::advised(unsafe { alloc::realloc(block, old, new.size()) }, new.size())
-    }
-
-    fn free(&mut self, block: *mut u8, layout: Layout) {
-        // SAFETY: ufbx passes a block that it got here, with its size.
-        unsafe { alloc::dealloc(block, layout) }
-    }
+    let allocator = ufbx::RawAllocator { alloc_fn: Some(allocate), free_fn: Some(free), ..Default::default() };
+    // SAFETY: the callbacks belong together, and they use no user pointer.
+    ufbx::Allocator::Raw(unsafe { ufbx::Unsafe::new(allocator) })
 }

@@ -166,6 +166,7 @@ objects! {
         occlusion_texture: Option<TextureUse>,
         emissive_texture: Option<TextureUse>,
         extensions: MaterialExtensions,
+        extras: serde_json::Value,
     }
     Pbr {
         base_color_factor: Option<[f32; 4]>,

@@ -10,6 +10,10 @@ use crate::base::memory;
 use crate::formats::Context;
 use crate::mesh::{Material, Textures};
 
+/// Where a material's `extras` hold the paths of images that we wrote no link to.
+pub(super) const EXTRA_PATHS: [&str; 6] =
+    ["baseColorPath", "normalPath", "metallicPath", "roughnessPath", "occlusionPath", "emissivePath"];
+
 pub(super) fn read_all(root: &Root, context: &mut Context) -> Result<Vec<Material>> {
     if root.images.iter().any(|image| image.uri.as_deref().is_none_or(is_embedded)) {
         context.leave_out("embedded images");
@@ -24,12 +28,14 @@ pub(super) fn read_all(root: &Root, context: &mut Context) -> Result<Vec<Materia
             Some(glossy) => (glossy.diffuse_factor, 0.0, 1.0 - glossy.glossiness_factor.unwrap_or(1.0)),
             None => (pbr.base_color_factor, pbr.metallic_factor.unwrap_or(1.0), pbr.roughness_factor.unwrap_or(1.0)),
         };
+        let (linked, extra) = (material.textures(), |slot: usize| material.extras[EXTRA_PATHS[slot]].as_str());
+        let path = |slot| path(root, linked[slot]).or_else(|| extra(slot).map(Textures::portable)).unwrap_or_default();
         Material {
             name: material.name.clone().unwrap_or_default(),
             base_color: color.unwrap_or([1.0; 4]),
             metallic,
             roughness,
-            textures: Textures::from_paths(material.textures().map(|used| path(root, used).unwrap_or_default())),
+            textures: Textures::from_paths(std::array::from_fn(path)),
         }
     }))
 }

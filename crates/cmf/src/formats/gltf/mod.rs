@@ -12,6 +12,7 @@ mod meshopt;
 mod nodes;
 mod primitive;
 mod write;
+mod write_material;
 
 pub(crate) use write::write;
 

@@ -3,25 +3,33 @@
 
 use std::io::Write;
 use std::ops::Range;
+use std::path::Path;
 
 use glam::Vec3;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
 use super::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
+use super::write_material::Images;
 use super::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::base::error::{Error, Result};
 use crate::base::memory::{self, Buffer};
 use crate::base::output::Sink;
 use crate::formats::shared::blocks::{write_indices, write_records};
 use crate::formats::shared::signature::SIGNATURE;
-use crate::mesh::{Attribute, Bounds, Material, Mesh, Value, Welded};
+use crate::mesh::{Attribute, Bounds, Mesh, Value, Welded};
 
-/// Returns the number of vertices, and what the file cannot hold.
-pub(crate) fn write(mesh: &Mesh, welded: Welded, sink: &mut Sink) -> Result<(usize, Vec<&'static str>)> {
+const UNLINKED: &str = "links to images that a viewer could not load from there";
+
+/// `folder` is where the file goes. Returns the number of vertices, and what the file cannot hold.
+pub(crate) fn write(
+    mesh: &Mesh,
+    welded: Welded,
+    folder: Option<&Path>,
+    sink: &mut Sink,
+) -> Result<(usize, Vec<&'static str>)> {
     let model = Model::new(mesh, welded)?;
-    let mut left_out = Vec::new();
-    let mut json = model.json(&mut left_out)?;
+    let mut images = Images::new(folder.filter(|_| mesh.uvs.is_some()));
+    let mut json = model.json(&mut images)?;
     let padded = json.len().next_multiple_of(4);
     memory::pad(&mut json, padded, b' ')?;
     let data = model.views().last().map_or(0, |view| view.end);
@@ -45,7 +53,7 @@ pub(crate) fn write(mesh: &Mesh, welded: Welded, sink: &mut Sink) -> Result<(usi
     model.put(sink, mesh.colors(), |color| color.map(|channel| channel.clamp(0.0, 1.0)))?;
     write_indices(sink, &model.indices, model.index_size)?;
     sink.put(&[0u8; 3][..(data.next_multiple_of(4) - data) as usize])?;
-    Ok((model.corners.len(), left_out))
+    Ok((model.corners.len(), Vec::from_iter(images.any_unlinked.then_some(UNLINKED))))
 }
 
 /// glTF demands unit length. A direction that has it keeps its bits.
@@ -134,7 +142,7 @@ impl<'a> Model<'a> {
     }
 
     /// An item at a time, since a model may have a million parts.
-    fn json(&self, left_out: &mut Vec<&'static str>) -> Result<Vec<u8>> {
+    fn json(&self, images: &mut Images<'a>) -> Result<Vec<u8>> {
         let parts = &self.mesh.parts;
         let objects = || parts.chunk_by(|a, b| a.name == b.name && a.material != b.material);
         let mut out = Buffer::default();
@@ -166,14 +174,9 @@ impl<'a> Model<'a> {
         list(&mut out, "bufferViews", views)?;
         list(&mut out, "buffers", self.views().last().map(|last| json!({"byteLength": last.end})).into_iter())?;
 
-        let mut images = Images::default();
-        let has_uvs = self.mesh.uvs.is_some();
-        list(&mut out, "materials", self.mesh.materials.iter().map(|own| material(own, has_uvs, &mut images)))?;
-        list(&mut out, "textures", (0..images.paths.len()).map(|image| json!({"source": image})))?;
-        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-        let uri = |path| utf8_percent_encode(path, ESCAPED).to_string();
-        list(&mut out, "images", images.paths.iter().map(|path| json!({"uri": uri(path)})))?;
-        left_out.extend(images.lost);
+        list(&mut out, "materials", self.mesh.materials.iter().map(|material| images.material(material)))?;
+        list(&mut out, "textures", (0..images.uris.len()).map(|image| json!({"source": image})))?;
+        list(&mut out, "images", images.uris.iter().map(|uri| json!({"uri": uri})))?;
         write!(out, "}}")?;
         Ok(out.0)
     }
@@ -213,54 +216,4 @@ fn list(out: &mut Buffer, name: &str, mut items: impl Iterator<Item = Json>) -> 
     write!(out, r#","{name}":[{first}"#)?;
     items.try_for_each(|item| write!(out, ",{item}"))?;
     Ok(write!(out, "]")?)
-}
-
-/// The images that the materials name, each once.
-#[derive(Default)]
-struct Images<'a> {
-    paths: Vec<&'a str>,
-    numbers: foldhash::HashMap<&'a str, usize>,
-    lost: Option<&'static str>,
-}
-
-fn material<'a>(material: &'a Material, has_uvs: bool, images: &mut Images<'a>) -> Json {
-    let color = material.base_color.map(|channel| channel.clamp(0.0, 1.0));
-    let mut json = json!({
-        "name": material.name,
-        "alphaMode": if color[3] < 1.0 { "BLEND" } else { "OPAQUE" },
-        "pbrMetallicRoughness": {
-            "baseColorFactor": color,
-            "metallicFactor": material.metallic.clamp(0.0, 1.0),
-            "roughnessFactor": material.roughness.clamp(0.0, 1.0),
-        },
-    });
-    let [color, normal, metallic, roughness, occlusion, emissive] = material.textures.paths();
-    if !has_uvs {
-        images.lost =
-            images.lost.or(material.textures.paths().iter().any(|path| !path.is_empty()).then_some("textures"));
-        return json;
-    }
-    if metallic != roughness {
-        images.lost = Some("separate metallic and roughness images");
-    }
-    let packed = if metallic == roughness { metallic } else { "" };
-    let uses = [
-        ("baseColor", color),
-        ("metallicRoughness", packed),
-        ("normal", normal),
-        ("occlusion", occlusion),
-        ("emissive", emissive),
-    ];
-    for (slot, (name, path)) in uses.into_iter().enumerate().filter(|(_, (_, path))| !path.is_empty()) {
-        let index = *images.numbers.entry(path).or_insert_with(|| {
-            images.paths.push(path);
-            images.paths.len() - 1
-        });
-        let owner = if slot < 2 { &mut json["pbrMetallicRoughness"] } else { &mut json };
-        owner[format!("{name}Texture")] = json!({"index": index});
-    }
-    if !emissive.is_empty() {
-        json["emissiveFactor"] = json!([1, 1, 1]);
-    }
-    json
 }

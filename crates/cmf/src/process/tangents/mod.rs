@@ -13,7 +13,7 @@ use glam::{Vec2, Vec3};
 use super::weld::{self, Column};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
-use crate::mesh::{Attribute, Mesh, Polygons, Welded};
+use crate::mesh::{Attribute, Mesh, Polygons, Welded, is_finite};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -25,20 +25,21 @@ struct Vertex {
 }
 
 /// Gives a tangent to each corner that has none, if they are `wanted` or other corners have them.
-/// A missing tangent has the sign 0. The mesh's normals must be complete.
+/// A missing tangent is NaN. The mesh's normals must be complete.
 pub(crate) fn complete(mesh: &mut Mesh, polygons: &Polygons, wanted: bool) -> Result<()> {
-    let is_missing = |tangent: &[f32; 4]| tangent[3] == 0.0;
-    if !mesh.tangents().map_or(wanted, |given| given.values().iter().any(is_missing)) {
+    if !mesh.tangents().map_or(wanted, |given| given.first_not_finite().is_some()) {
         return Ok(());
     }
     let made = match mesh.normals().zip(mesh.uvs()) {
         Some((normals, uvs)) => make(&mesh.positions, normals, uvs, polygons)?,
-        None if mesh.tangents.is_some() => return Ok(()),
+        None if mesh.tangents.is_some() => {
+            Attribute::per_corner(memory::filled([1.0, 0.0, 0.0, 1.0], mesh.corner_count())?)
+        }
         None => return Err(Error::options("--tangents needs UVs, and the model has none; unwrap it first")),
     };
     mesh.tangents = Some(match &mesh.tangents {
         Some(given) => Attribute::per_corner(parallel::tabulate(made.corner_count(), |corner| {
-            if is_missing(&given.at(corner)) { made.at(corner) } else { given.at(corner) }
+            if is_finite(&given.at(corner)) { given.at(corner) } else { made.at(corner) }
         })?),
         None => made,
     });
