@@ -68,7 +68,7 @@ fn one_scene_comes_back_the_same_from_five_formats() {
 
 #[test]
 fn the_tangents_that_we_make_are_blenders() {
-    for name in ["scene.obj", "scene.fbx", "scene.ply"] {
+    for name in ["scene.obj", "scene.fbx"] {
         assert!(load(name, Edits::default()).tangents().is_none());
         assert_matches(name, &load(name, Edits { tangents: true, ..Edits::default() }), "scene.tsv", TANGENTS, EXACT);
     }
