@@ -1,6 +1,8 @@
 //! Classic CMF: all positions, all UVs, all normals, three corners a triangle.
 
+use std::borrow::Cow;
 use std::ops::DerefMut;
+use std::sync::Mutex;
 
 use bytemuck::cast;
 
@@ -35,29 +37,30 @@ pub(crate) fn read_vertices<Array: DerefMut<Target = [Vertex]>>(
     limits: &Limits,
     allocate: impl FnOnce(usize) -> Result<Array>,
 ) -> Result<Array> {
-    const SMALL: usize = 1 << 15;
+    /// Room for a small file's arrays. Fresh memory would take as long to get as they do to decode.
+    static SCRATCH: Mutex<[u8; 1 << 20]> = Mutex::new([0; _]);
     let (corners, mut payload) = open(input, limits)?;
-    let mut vertices = allocate(corners)?;
-    match payload.as_stored() {
-        Some(start) => interleave_stored(input, start, &mut vertices)?,
-        // zstd is fastest when it decodes a whole frame in one go.
-        None if corners <= SMALL => {
-            let arrays = Input::Memory(payload.take(payload.left() as usize)?.into());
-            payload.finish()?;
-            interleave_stored(&arrays, 0, &mut vertices)?;
-        }
-        // A frame yields its arrays only one after another.
-        None => {
-            payload.scatter(&mut vertices, |vertex, position| vertex.position = position)?;
-            payload.scatter(&mut vertices, |vertex, uv| vertex.uv = uv)?;
-            payload.scatter(&mut vertices, |vertex, normal| vertex.normal = normal)?;
-            payload.finish()?;
-        }
+    if let Some(start) = payload.as_stored() {
+        let mut vertices = allocate(corners)?;
+        return interleave(input, start, &mut vertices).map(|()| vertices);
     }
-    Ok(vertices)
+    // zstd is fastest when it decodes a whole frame in one go.
+    if let Some(arrays) = SCRATCH.try_lock().as_mut().ok().and_then(|room| room.get_mut(..payload.left() as usize)) {
+        payload.fill(arrays)?;
+        payload.finish()?;
+        let mut vertices = allocate(corners)?;
+        return interleave(&Input::Memory(Cow::Borrowed(arrays)), 0, &mut vertices).map(|()| vertices);
+    }
+    // A frame yields its arrays only one after another.
+    let mut vertices = allocate(corners)?;
+    payload.scatter(&mut vertices, |vertex, position| vertex.position = position)?;
+    payload.scatter(&mut vertices, |vertex, uv| vertex.uv = uv)?;
+    payload.scatter(&mut vertices, |vertex, normal| vertex.normal = normal)?;
+    payload.finish().map(|()| vertices)
 }
 
-fn interleave_stored(input: &Input, start: u64, vertices: &mut [Vertex]) -> Result<()> {
+/// Fills `vertices` from the three arrays that are stored at `start`.
+fn interleave(input: &Input, start: u64, vertices: &mut [Vertex]) -> Result<()> {
     // Each thread takes several huge pages at a time, so that two seldom wait for the same one.
     const SHARE: usize = 1 << 18;
     const BLOCK: usize = 1 << 13;
