@@ -538,7 +538,10 @@ const char *CMF_GetVersion(void);
 
 /**
  * Sets the most threads that a call uses, for the whole process, unless the call's options say
- * otherwise. With 1, no thread is started. The default is 0: one a core. It never changes a result.
+ * otherwise. The default is 0: one a core. It never changes a result.
+ *
+ * With 1, no thread is started, with one exception: to give the same bytes as it does on many
+ * threads, zstd compresses more than 1 MiB on a thread of its own, which the caller feeds.
  */
 void CMF_SetThreads(uint32_t Threads);
 

@@ -38,7 +38,7 @@ fn is_reserved(block: *mut u8) -> bool {
 #[cold]
 fn from_reserve(layout: Layout) -> *mut u8 {
     let mut heap = heap();
-    if cmf::internal::can_fail() || layout.size() > heap.free() / 2 {
+    if !cmf::internal::needs_reserve() || layout.size() > heap.free() / 2 {
         return ptr::null_mut();
     }
     let Ok(block) = heap.allocate_first_fit(layout) else { return ptr::null_mut() };

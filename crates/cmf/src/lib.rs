@@ -55,7 +55,7 @@ pub use preview::{Picture, PreviewMode, PreviewOptions, preview};
 /// What the C library shares with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::base::memory::{can_fail, collect, push, string, with_capacity, zeroed};
+    pub use crate::base::memory::{collect, needs_reserve, push, string, with_capacity, zeroed};
     pub use crate::base::parallel::{tabulate, with_threads};
     pub use crate::mesh::Vertex;
     pub use crate::pipeline::combine::{Instance, combine};

@@ -8,13 +8,23 @@ use bytemuck::Zeroable;
 use super::error::{Error, Result};
 
 thread_local! {
+    /// The allocation being made may fail without harm.
     static CAN_FAIL: Cell<bool> = const { Cell::new(false) };
+    /// One that may not has been served from a reserve.
+    static IS_SHORT: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Whether the allocation that this thread is making may fail without harm. An allocator that has
-/// a reserve keeps it for the others.
-pub fn can_fail() -> bool {
-    CAN_FAIL.get()
+/// For an allocator that the system has just refused: whether it must draw on its reserve.
+pub fn needs_reserve() -> bool {
+    IS_SHORT.set(!CAN_FAIL.get());
+    IS_SHORT.get()
+}
+
+/// Values that own memory, such as names, are made by allocations that cannot fail. This ends a
+/// long list of them before it drains the reserve.
+#[inline]
+fn check_shortage<T>() -> Result<()> {
+    if std::mem::needs_drop::<T>() && IS_SHORT.replace(false) { ensure_room(1 << 20) } else { Ok(()) }
 }
 
 fn attempt<T, E>(allocate: impl FnOnce() -> Result<T, E>) -> Result<T> {
@@ -37,14 +47,19 @@ pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
     Ok(values)
 }
 
+/// Room for `capacity` values.
 pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     reserve(&mut values, capacity)?;
     Ok(values)
 }
 
-pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+/// All of `items`.
+pub fn collect<T>(mut items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     let mut values = with_capacity(items.len())?;
+    if std::mem::needs_drop::<T>() {
+        return items.try_for_each(|item| push(&mut values, item)).map(|()| values);
+    }
     values.extend(items);
     Ok(values)
 }
@@ -62,8 +77,10 @@ pub fn string(text: &str) -> Result<String> {
     Ok(copy + text)
 }
 
+/// Appends `value`.
 #[inline]
 pub fn push<T>(values: &mut Vec<T>, value: T) -> Result<()> {
+    check_shortage::<T>()?;
     reserve(values, 1)?;
     values.push(value);
     Ok(())

@@ -8,3 +8,4 @@ pub(crate) mod output;
 pub(crate) mod parallel;
 pub(crate) mod side_files;
 pub(crate) mod text;
+mod threads;

@@ -14,6 +14,7 @@ use bytemuck::Zeroable;
 
 use super::error::{Error, Result};
 use super::memory;
+use super::threads::run_with_helpers;
 
 /// Items of light work, such as a vertex or a corner, that are worth a thread's start.
 pub(crate) const BLOCK: usize = 1 << 16;
@@ -221,16 +222,7 @@ fn run_on_threads(items: usize, worker: &(dyn Fn() + Sync)) {
     }
     let count = threads().min(items);
     let share = threads() / count;
-    let run = || with_threads(share, worker);
-    thread::scope(|scope| {
-        // If the system refuses a thread, the others do its work.
-        let helpers: Vec<_> = (1..count).map_while(|_| thread::Builder::new().spawn_scoped(scope, run).ok()).collect();
-        run();
-        // A scope waits only for the closures. Joining waits for the threads themselves.
-        for helper in helpers {
-            helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        }
-    });
+    run_with_helpers(count - 1, &|| with_threads(share, worker));
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

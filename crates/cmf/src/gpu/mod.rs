@@ -10,6 +10,8 @@ pub use layout::{Grid, Semantic, VertexAttribute, VertexFormat, VertexLayout};
 
 use std::ops::Range;
 
+use crate::base::error::Result;
+use crate::base::memory;
 use crate::mesh::{Bounds, Material};
 
 /// Everything about a model but its two buffers.
@@ -61,6 +63,16 @@ impl Level {
 }
 
 impl Description {
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        let mut levels = Vec::new();
+        for level in &self.levels {
+            memory::push(&mut levels, Level { ranges: memory::collect(level.ranges.iter().cloned())?, ..*level })?;
+        }
+        let parts = memory::collect(self.parts.iter().cloned())?;
+        let materials = memory::collect(self.materials.iter().cloned())?;
+        Ok(Self { layout: self.layout.clone(), parts, materials, levels, ..*self })
+    }
+
     /// The triangles of the full model.
     pub fn triangle_count(&self) -> usize {
         self.levels.first().map_or(0, |level| level.indices().len() / 3)

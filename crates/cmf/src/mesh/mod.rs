@@ -24,6 +24,7 @@ pub(crate) use welded::Welded;
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
+use crate::base::memory;
 
 /// Triangles with their attributes, in named parts.
 ///
@@ -127,6 +128,25 @@ impl Mesh {
     pub fn with_parts(self, mut parts: Vec<Part>, materials: Vec<Material>) -> Result<Self> {
         part::validate(&mut parts, &materials, self.triangle_count())?;
         Ok(Self { parts, materials, ..self })
+    }
+
+    /// `clone`, for which running out of memory is an error.
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        let mut parts = memory::with_capacity(self.parts.len())?;
+        for part in &self.parts {
+            let (name, ranges) = (memory::string(&part.name)?, memory::collect(part.ranges.iter().cloned())?);
+            parts.push(Part { name, ranges, ..*part });
+        }
+        Ok(Self {
+            positions: self.positions.clone(),
+            normals: self.normals.clone(),
+            tangents: self.tangents.clone(),
+            uvs: self.uvs.clone(),
+            second_uvs: self.second_uvs.clone(),
+            colors: self.colors.clone(),
+            parts,
+            materials: memory::collect(self.materials.iter().cloned())?,
+        })
     }
 
     fn fitting<T: Copy>(&self, attribute: Attribute<T>, name: &str) -> Result<Option<Attribute<T>>> {

@@ -127,7 +127,7 @@ impl Baker<'_> {
         if let [Instance { shape: Shape { exact: None, .. }, mesh, transform }] = self.instances
             && **transform == DAffine3::IDENTITY
         {
-            return Ok((*mesh).clone());
+            return mesh.try_clone();
         }
         let starts = self.starts(|mesh| mesh.positions.values().len())?;
         let values = self.join(&starts, |_, instance, range, slots| {

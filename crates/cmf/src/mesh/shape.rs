@@ -33,7 +33,7 @@ impl Shape {
 
     /// The mesh wound the other way. Each fan's triangles change order too, so that it stays a fan.
     pub(super) fn reversed(&self) -> Result<Mesh> {
-        let mut mesh = self.mesh.clone();
+        let mut mesh = self.mesh.try_clone()?;
         if mesh.positions.indices().is_none() {
             // The positions' values must keep their places, which are also those in `exact`.
             let corners = Some(Indices::new(memory::collect(0..mesh.corner_count() as u32)?));

@@ -68,7 +68,7 @@ fn with_a_slot_for_each_part(mesh: &Mesh) -> Result<Shape> {
         slots.extend(part.ranges.iter().map(|range| (range.end as u32, slot)));
     }
     slots.sort_unstable();
-    Ok(Shape { slots, ..Shape::new(mesh.clone(), 0) })
+    Ok(Shape { slots, ..Shape::new(mesh.try_clone()?, 0) })
 }
 
 /// A key that is equal for equal materials.

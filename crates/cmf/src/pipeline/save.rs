@@ -35,12 +35,12 @@ pub struct Saved {
 /// Writes a mesh to a file. If that fails, a file that was there stays as it was.
 pub fn save(mesh: &Mesh, path: impl AsRef<Path>, options: &SaveOptions) -> Result<Saved> {
     let target = Target::from(&path);
-    write(mesh.clone(), Plan::new(target, None, options)?)
+    write(mesh.try_clone()?, Plan::new(target, None, options)?)
 }
 
 /// Writes a mesh to a writer, in large pieces. An OBJ written this way has no material library.
 pub fn save_to(mesh: &Mesh, mut writer: impl Write + Send, options: &SaveOptions) -> Result<Saved> {
-    write(mesh.clone(), Plan::new(Target::Writer(&mut writer), None, options)?)
+    write(mesh.try_clone()?, Plan::new(Target::Writer(&mut writer), None, options)?)
 }
 
 pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {

@@ -133,7 +133,7 @@ impl<'a> View<'a> {
                 indices[at] = bytemuck::cast_slice::<u32, u16>(&indices)[at].into();
             }
         }
-        Ok(GpuMesh { description: model.clone(), vertices, indices })
+        Ok(GpuMesh { description: model.try_clone()?, vertices, indices })
     }
 }
 
