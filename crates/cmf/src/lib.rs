@@ -22,6 +22,11 @@
 //! default. The feature `preview` adds a renderer.
 
 #![warn(missing_docs)]
+// Each format leans on its own share of the common code. The build that has them all finds what none uses.
+#![cfg_attr(
+    not(all(feature = "obj", feature = "fbx", feature = "gltf", feature = "ply", feature = "stl")),
+    allow(dead_code, unused_imports, unused_variables)
+)]
 
 #[cfg(target_endian = "big")]
 compile_error!("the formats are little-endian, and arrays go to and from files as they are");

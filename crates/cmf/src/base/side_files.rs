@@ -38,10 +38,6 @@ pub(crate) struct SideFiles<'a> {
     pub(crate) opened: Vec<PathBuf>,
 }
 
-#[cfg_attr(
-    not(any(feature = "obj", feature = "gltf")),
-    expect(dead_code, reason = "only those formats have side files")
-)]
 impl SideFiles<'_> {
     /// Opens the file that the model calls `name`. An error's text starts with that name.
     pub(crate) fn open(&mut self, name: &[u8]) -> Result<Input<'static>> {

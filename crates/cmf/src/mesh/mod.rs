@@ -8,7 +8,6 @@ mod draft;
 mod part;
 mod placement;
 pub(crate) mod scene;
-#[cfg_attr(not(any(feature = "fbx", feature = "gltf")), expect(dead_code, reason = "only importers skin"))]
 pub(crate) mod shape;
 mod vertex;
 mod welded;

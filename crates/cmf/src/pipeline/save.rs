@@ -89,7 +89,7 @@ fn encode(
     options: &SaveOptions,
     sink: &mut Sink,
     library: Option<(&Path, &mut Sink)>,
-    #[cfg_attr(not(feature = "gltf"), expect(unused_variables))] folder: Option<&Path>,
+    folder: Option<&Path>,
 ) -> Result<Saved> {
     let mut saved = Saved { triangles: mesh.triangle_count(), vertices: mesh.corner_count(), ..Saved::default() };
     match (format, layout) {

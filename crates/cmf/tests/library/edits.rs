@@ -20,7 +20,8 @@ const SCENES: [&str; 5] = ["scene.obj", "scene.fbx", "scene.glb", "scene.ply", "
 
 #[test]
 fn scale_axes_and_handedness_move_positions_normals_and_tangents_together() {
-    let cases: [(Edits, fn(Vec3) -> Vec3, bool); 5] = [
+    type Move = fn(Vec3) -> Vec3;
+    let cases: [(Edits, Move, bool); 5] = [
         (Edits { scale: 0.5, ..Edits::default() }, |v| v * 0.5, false),
         (Edits { scale: -1.0, ..Edits::default() }, |v| -v, true),
         (Edits { up: Axis::Z, ..Edits::default() }, |v| Vec3::new(v.x, -v.z, v.y), false),

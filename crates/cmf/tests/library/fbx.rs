@@ -92,6 +92,13 @@ fn hard_and_soft_edges_shade_a_mesh_that_has_no_normals() {
 }
 
 #[test]
+fn normals_of_another_length_are_rescaled_or_made() {
+    let normals = layer("Normal", "ByVertice", "Direct", &[("Normals", "300,0,400,0,0,0,0,1,0")]);
+    let mesh = mesh(file(TRIANGLE, "0,1,-3", &normals, ""));
+    assert!(mesh.normals().unwrap().corners().eq([[0.6, 0.0, 0.8], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]]));
+}
+
+#[test]
 fn a_corner_may_lack_a_uv_but_other_bad_indices_are_errors() {
     let with_uvs = |indices| {
         file(

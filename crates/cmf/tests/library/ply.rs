@@ -23,7 +23,8 @@ fn mesh(file: impl AsRef<[u8]>) -> Mesh {
 
 #[test]
 fn every_scalar_type_reads_in_both_byte_orders() {
-    let types: [(&str, fn(u8) -> Vec<u8>); 8] = [
+    type Encode = fn(u8) -> Vec<u8>;
+    let types: [(&str, Encode); 8] = [
         ("char", |n| vec![n]),
         ("uint8", |n| vec![n]),
         ("short", |n| i16::from(n).to_le_bytes().into()),

@@ -38,12 +38,11 @@ pub(super) fn shape(source: &ufbx::Mesh) -> Result<Shape> {
     let mut mesh = Mesh::new(positions)?;
     let shared = mesh.positions.shared_indices().ok_or_else(|| Error::invalid("it has no indices"))?;
 
-    let narrow = |direction: &ufbx::Vec3| vector(direction).as_vec3().to_array();
-    let directions = |of: &ufbx::VertexVec3| fans.attribute(&of.values, &of.indices, &shared, [f32::NAN; 3], narrow);
+    let directions = |of: &ufbx::VertexVec3| fans.attribute(&of.values, &of.indices, &shared, [f32::NAN; 3], direction);
     let normals = match directions(&source.vertex_normal)? {
         None if has_usable_smoothing(source) => {
             let (values, indices) = smoothed(source)?;
-            fans.attribute(&values, &indices, &shared, [f32::NAN; 3], narrow)?
+            fans.attribute(&values, &indices, &shared, [f32::NAN; 3], direction)?
         }
         normals => normals,
     };
@@ -68,6 +67,13 @@ pub(super) fn shape(source: &ufbx::Mesh) -> Result<Shape> {
         mesh = mesh.with_colors(colors)?;
     }
     Ok(Shape { mesh, exact: Some(exact), polygons, slots })
+}
+
+/// Some exporters scale normals with their object. One of no length becomes NaN, to be made later.
+fn direction(stored: &ufbx::Vec3) -> [f32; 3] {
+    let stored = vector(stored);
+    let is_unit = (stored.length_squared() - 1.0).abs() < 1e-3;
+    (if is_unit { stored } else { stored / stored.length() }).as_vec3().to_array()
 }
 
 /// A mesh's polygons as fans of triangles.

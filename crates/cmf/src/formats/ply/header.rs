@@ -108,6 +108,10 @@ impl Element {
     }
 
     fn add(&mut self, list: Option<Scalar>, scalar: Scalar, name: &str) -> Result<()> {
+        const MOST_PROPERTIES: usize = 4096;
+        if self.properties.len() == MOST_PROPERTIES {
+            return Err(Error::limit(format!("an element may have at most {MOST_PROPERTIES} properties")));
+        }
         let role = match (self.kind, list, name.strip_prefix("diffuse_").unwrap_or(name)) {
             (Kind::Vertex, None, "x") => Role::Number(POSITION),
             (Kind::Vertex, None, "y") => Role::Number(POSITION + 1),
