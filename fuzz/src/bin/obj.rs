@@ -1,0 +1,5 @@
+//! OBJ, with its MTL as the side file.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| cmf_fuzz::convert(input, cmf::Format::Obj));
