@@ -65,11 +65,22 @@ impl Job {
 
     /// Times the whole process.
     pub fn cost(&self) -> Result<Cost> {
+        let bytes = self.watched()?.bytes;
+        Ok(Cost { seconds: best_of(|| self.once(Command::new(&self.words[0]).args(&self.words[1..])))?, bytes })
+    }
+
+    /// The same from two runs, or from one that takes over a second.
+    pub fn rough_cost(&self) -> Result<Cost> {
+        let first = self.watched()?;
+        let seconds = if first.seconds > 1.0 { first.seconds } else { first.seconds.min(self.watched()?.seconds) };
+        Ok(Cost { seconds, ..first })
+    }
+
+    fn watched(&self) -> Result<Cost> {
         // GNU time is small, so its own memory does not count as the child's, as ours would.
         let report = places::scratch("peak-memory")?;
-        self.once(Command::new("time").args(["-f", "%M", "-o"]).arg(&report).args(&self.words))?;
+        let seconds = self.once(Command::new("time").args(["-f", "%M", "-o"]).arg(&report).args(&self.words))?;
         let kilobytes: u64 = std::fs::read_to_string(report)?.trim().parse()?;
-        let seconds = best_of(|| self.once(Command::new(&self.words[0]).args(&self.words[1..])))?;
         Ok(Cost { seconds, bytes: Some(kilobytes << 10) })
     }
 

@@ -1,5 +1,6 @@
 //! The inputs, generated the same on every run.
 
+pub mod awkward;
 pub mod obj;
 pub mod shapes;
 

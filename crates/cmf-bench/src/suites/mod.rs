@@ -3,6 +3,7 @@
 mod blender;
 mod c;
 mod commands;
+mod growth;
 mod import;
 mod obj;
 mod spellings;
@@ -26,4 +27,5 @@ pub const ALL: &[(&str, Suite)] = &[
     ("c", c::run),
     ("blender", blender::run),
     ("commands", commands::run),
+    ("growth", growth::run),
 ];
