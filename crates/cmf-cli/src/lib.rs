@@ -15,6 +15,9 @@ use std::process::ExitCode;
 use commands::{check, convert, generate, info, preview};
 use flags::{Bob, Cmf, Subcommand};
 
+#[global_allocator]
+static ALLOCATOR: cmf::WithReserve = cmf::WithReserve;
+
 /// Runs `cmf` with the process's arguments.
 pub fn cmf() -> ExitCode {
     let arguments = Vec::from_iter(wild::args_os());

@@ -19,7 +19,7 @@
 //! ```
 //!
 //! The exchange formats are the cargo features `obj`, `fbx`, `gltf`, `ply` and `stl`, all on by
-//! default. The feature `preview` adds a renderer.
+//! default. The feature `preview` adds a renderer, and `reserve` an allocator for tight memory.
 
 #![warn(missing_docs)]
 // Each format leans on its own share of the common code. The build that has them all finds what none uses.
@@ -45,6 +45,8 @@ mod process;
 pub use base::error::{Error, ErrorKind, Place, Result};
 pub use base::limits::Limits;
 pub use base::output::{abandon_saves, replace_file};
+#[cfg(feature = "reserve")]
+pub use base::reserve::WithReserve;
 pub use base::side_files::Resolver;
 pub use base::text::printable;
 pub use formats::v2::{Section, View};
@@ -60,7 +62,7 @@ pub use preview::{Picture, PreviewMode, PreviewOptions, preview};
 /// What the C library shares with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::base::memory::{collect, needs_reserve, push, string, with_capacity, zeroed};
+    pub use crate::base::memory::{collect, push, string, with_capacity, zeroed};
     pub use crate::base::parallel::{tabulate, with_threads};
     pub use crate::mesh::Vertex;
     pub use crate::pipeline::combine::{Instance, combine};

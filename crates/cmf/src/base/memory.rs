@@ -15,7 +15,8 @@ thread_local! {
 }
 
 /// For an allocator that the system has just refused: whether it must draw on its reserve.
-pub fn needs_reserve() -> bool {
+#[cfg(feature = "reserve")]
+pub(super) fn needs_reserve() -> bool {
     IS_SHORT.set(!CAN_FAIL.get());
     IS_SHORT.get()
 }
