@@ -1,0 +1,18 @@
+//! Drives the real `cmf` and `bob`.
+
+mod bob;
+mod builds;
+mod convert;
+mod folders;
+mod formats;
+mod info;
+#[cfg(unix)]
+mod interrupted;
+mod manual;
+mod names;
+mod nothing_lost;
+mod preview;
+mod support;
+#[cfg(unix)]
+mod terminal;
+mod usage;
