@@ -62,6 +62,22 @@ fn an_object_that_lacks_tangents_gets_them_if_others_have_theirs() {
 }
 
 #[test]
+fn repeated_vertices_count_as_one() {
+    let positions = [[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [1., 0., 0.], [1., 1., 0.], [0., 1., -0.]];
+    let uvs = [[0., 0.], [1., 0.], [0., 1.], [1., 0.], [3., 1.5], [0., 1.]];
+    let tangents = |indices: [u32; 6]| {
+        let indices = std::sync::Arc::new(indices.to_vec());
+        let mesh = Mesh::new(Attribute::indexed(positions.to_vec(), indices.clone()).unwrap()).unwrap();
+        let mesh = mesh.with_uvs(Attribute::indexed(uvs.to_vec(), indices.clone()).unwrap()).unwrap();
+        let mesh = mesh.with_normals(Attribute::indexed(vec![[0., 0., 1.]; 6], indices).unwrap()).unwrap();
+        Vec::from_iter(with_tangents(mesh, 1).unwrap().tangents().unwrap().corners())
+    };
+    let joined = tangents([0, 1, 2, 1, 4, 2]);
+    assert!(joined[0] != joined[1] && joined[1] == joined[3]);
+    assert_eq!(tangents([0, 1, 2, 3, 4, 5]), joined);
+}
+
+#[test]
 fn threads_do_not_change_them() {
     const SIDE: u32 = 250;
     let points = || (0..SIDE * SIDE).map(|n| ((n % SIDE) as f32, (n / SIDE) as f32));

@@ -1,15 +1,15 @@
 //! A vertex of its own for each fan of triangles that needs a tangent of its own.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
-use super::{Vertex, corners_of};
+use super::{Vertex, by_shares, corners_of};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
+use crate::process::distinct;
 use crate::process::normals::{corners_by_vertex, leader};
 
 /// A vertex's first fan keeps it, and the others get copies at the end of `vertices`.
 pub(super) fn split(indices: &mut [u32], sides: &[i8], vertices: &mut Vec<Vertex>) -> Result<()> {
     let suspects = suspects(indices.as_chunks().0, sides, vertices)?;
+    merge_equal(indices, &suspects, vertices)?;
     let corners = corners_by_vertex(indices, &suspects)?;
     let mut blocks = Vec::new();
     let mut rest = &corners[..];
@@ -44,19 +44,36 @@ pub(super) fn split(indices: &mut [u32], sides: &[i8], vertices: &mut Vec<Vertex
 /// Marks the vertices that are not plainly inside one fan, as most are. Around such a vertex each
 /// edge is left as often as it is entered, on one side, and the ring crosses the vertex's V twice.
 fn suspects(triangles: &[[u32; 3]], sides: &[i8], vertices: &[Vertex]) -> Result<Vec<bool>> {
-    let sums = memory::zeroed::<AtomicU64>(vertices.len())?;
-    parallel::visit(parallel::ranges(triangles.len(), parallel::BLOCK / 2), |block| {
-        for (&triangle, &side) in triangles[block.clone()].iter().zip(&sides[block]) {
-            let v = corners_of(triangle, vertices).map(|vertex| vertex.uv.y);
-            let edges = triangle.map(|end| scrambled(u64::from(end) << 8 | u64::from(side as u8)));
-            for [own, next, last] in [[0, 1, 2], [1, 2, 0], [2, 0, 1]] {
-                let crossings = if side == 0 { 3 } else { u64::from((v[next] > v[own]) != (v[last] > v[own])) };
-                sums[triangle[own] as usize]
-                    .fetch_add(edges[next].wrapping_sub(edges[last]).wrapping_add(crossings), Relaxed);
+    let mut sums = memory::zeroed::<u64>(vertices.len())?;
+    by_shares(&mut sums, triangles, sides, |mut sums, touching| {
+        for (triangle @ [a, b, c], side) in touching {
+            let [v_a, v_b, v_c] = corners_of(triangle, vertices);
+            let edge = |end: u32| scrambled(u64::from(end) << 8 | u64::from(side as u8));
+            let (a, b, c) = ((a, v_a.uv.y, edge(a)), (b, v_b.uv.y, edge(b)), (c, v_c.uv.y, edge(c)));
+            for ((vertex, v, _), (_, v_next, leaving), (_, v_last, entering)) in [(a, b, c), (b, c, a), (c, a, b)] {
+                let crossings = if side == 0 { 3 } else { u64::from((v_next > v) != (v_last > v)) };
+                if let Some(sum) = sums.get_mut(vertex) {
+                    *sum = sum.wrapping_add(leaving).wrapping_sub(entering).wrapping_add(crossings);
+                }
             }
         }
     });
-    memory::collect(sums.into_iter().map(|sum| sum.into_inner() != 2))
+    memory::collect(sums.into_iter().map(|sum| sum != 2))
+}
+
+/// Joins suspects that are equal. Any other vertex has its whole fan already.
+fn merge_equal(indices: &mut [u32], suspects: &[bool], vertices: &[Vertex]) -> Result<()> {
+    let mut list = memory::with_capacity(suspects.iter().filter(|&&suspect| suspect).count())?;
+    list.extend((0..).zip(suspects).filter(|(_, suspect)| **suspect).map(|(vertex, _): (u32, _)| vertex));
+    // Adding zero turns -0 into 0.
+    let key = |item: usize| bytemuck::cast::<_, [f32; 8]>(vertices[list[item] as usize]).map(|x| (x + 0.0).to_bits());
+    let firsts = distinct::first_with_key(list.len(), key)?;
+    if !firsts.iter().copied().eq(0..list.len() as u32) {
+        let mut merged = memory::collect(0..vertices.len() as u32)?;
+        list.iter().zip(firsts).for_each(|(&vertex, first)| merged[vertex as usize] = list[first as usize]);
+        parallel::update(indices, |_, index| *index = merged[*index as usize]);
+    }
+    Ok(())
 }
 
 #[inline]

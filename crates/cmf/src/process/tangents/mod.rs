@@ -5,7 +5,11 @@
 //! triangles' tangents, each weighted by its angle (`sum`).
 
 mod fans;
+mod quads;
 mod sum;
+
+use std::iter::Zip;
+use std::slice::Iter;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
@@ -14,6 +18,7 @@ use super::weld::{self, Column};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Mesh, Polygons, Welded, is_finite};
+use quads::Recut;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -52,45 +57,85 @@ fn make(
     uvs: &Attribute<[f32; 2]>,
     polygons: &Polygons,
 ) -> Result<Attribute<[f32; 4]>> {
-    let columns = [Column::of(positions), Column::of(normals), Column::of(uvs)];
-    let Welded { corners, mut indices } = weld::columns(&columns, positions.corner_count())?;
-    let mut vertices = parallel::tabulate(corners.len(), |vertex| {
-        let corner = corners[vertex] as usize;
-        let normal = Vec3::from(normals.at(corner)).normalize_or_zero();
-        Vertex { position: positions.at(corner).into(), normal, uv: uvs.at(corner).into() }
-    })?;
-    drop(corners);
-
+    let (mut vertices, mut indices) = vertices(positions, normals, uvs)?;
     let triangles = indices.as_chunks_mut().0;
-    let quads =
-        || polygons.starting_in(0..positions.corner_count() / 3).filter(|fan| fan.len() == 2).map(|fan| fan.start);
-    let mut recut = Vec::new();
-    for first in quads() {
-        let ours = [triangles[first], triangles[first + 1]];
-        if let Some(theirs) = other_cut(ours, &vertices) {
-            triangles[first..first + 2].copy_from_slice(&theirs);
-            memory::push(&mut recut, (first, ours, theirs))?;
-        }
-    }
+    let recut = Recut::new(triangles, polygons, &vertices)?;
     let mut sides = parallel::tabulate(triangles.len(), |triangle| side(corners_of(triangles[triangle], &vertices)))?;
-    for first in quads() {
-        // Both halves of a quad take the side of the one that covers more of the image.
-        if sides[first] * sides[first + 1] < 0 {
-            let [a, b] = [first, first + 1].map(|half| uv_area(corners_of(triangles[half], &vertices)).abs());
-            let side = sides[first + usize::from(a < b)];
-            sides[first..first + 2].fill(side);
-        }
-    }
-
+    quads::agree(&mut sides, triangles, polygons, &vertices);
     fans::split(&mut indices, &sides, &mut vertices)?;
     let tangents = sum::tangents(indices.as_chunks().0, &sides, &vertices)?;
-    for (first, ours, theirs) in recut {
-        let fans: [u32; 6] = std::array::from_fn(|corner| indices[3 * first + corner]);
-        for (index, vertex) in indices[3 * first..].iter_mut().zip(ours.as_flattened()) {
-            *index = fans[theirs.as_flattened().iter().position(|other| other == vertex).unwrap_or(0)];
-        }
-    }
+    recut.undo(indices.as_chunks_mut().0);
     Ok(Attribute::from_valid(tangents, Some(indices.into())))
+}
+
+/// The vertices, and each corner's. Some may be equal, which `fans` sees to where it matters.
+fn vertices(
+    positions: &Attribute<[f32; 3]>,
+    normals: &Attribute<[f32; 3]>,
+    uvs: &Attribute<[f32; 2]>,
+) -> Result<(Vec<Vertex>, Vec<u32>)> {
+    let vertex = |position: [f32; 3], normal: [f32; 3], uv: [f32; 2]| Vertex {
+        position: position.into(),
+        normal: Vec3::from(normal).normalize_or_zero(),
+        uv: uv.into(),
+    };
+    if let Some(indices) =
+        positions.indices().filter(|_| normals.is_indexed_like(positions) && uvs.is_indexed_like(positions))
+    {
+        let (positions, normals, uvs) = (positions.values(), normals.values(), uvs.values());
+        let vertices = parallel::tabulate(positions.len(), |at| vertex(positions[at], normals[at], uvs[at]))?;
+        return Ok((vertices, parallel::tabulate(indices.len(), |corner| indices[corner])?));
+    }
+    let columns = [Column::of(positions), Column::of(normals), Column::of(uvs)];
+    let Welded { corners, indices } = weld::columns(&columns, positions.corner_count())?;
+    let at = |corner: usize| vertex(positions.at(corner), normals.at(corner), uvs.at(corner));
+    Ok((parallel::tabulate(corners.len(), |vertex| at(corners[vertex] as usize))?, indices))
+}
+
+/// Gives each thread a share of `values`, which has one for each vertex, and the triangles that
+/// touch it. Those come in their order, so sums do not depend on the number of threads.
+fn by_shares<T: Send>(
+    values: &mut [T],
+    triangles: &[[u32; 3]],
+    sides: &[i8],
+    work: impl Fn(Share<T>, Touching) + Sync,
+) {
+    let len = values.len().div_ceil(parallel::threads()).max(parallel::BLOCK / 4);
+    parallel::visit(values.chunks_mut(len).enumerate(), |(number, values)| {
+        let first = (number * len) as u32;
+        let touching = Touching { rest: triangles.iter().zip(sides), first, len: values.len() as u32 };
+        work(Share { first, values }, touching);
+    });
+}
+
+struct Share<'a, T> {
+    first: u32,
+    values: &'a mut [T],
+}
+
+impl<T> Share<'_, T> {
+    #[inline(always)]
+    fn get_mut(&mut self, vertex: u32) -> Option<&mut T> {
+        self.values.get_mut(vertex.wrapping_sub(self.first) as usize)
+    }
+}
+
+/// The triangles that touch a share, with their sides.
+struct Touching<'a> {
+    rest: Zip<Iter<'a, [u32; 3]>, Iter<'a, i8>>,
+    first: u32,
+    len: u32,
+}
+
+impl Iterator for Touching<'_> {
+    type Item = ([u32; 3], i8);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let is_ours = |vertex: u32| vertex.wrapping_sub(self.first) < self.len;
+        let (&triangle, &side) = self.rest.find(|&(&[a, b, c], _)| is_ours(a) | is_ours(b) | is_ours(c))?;
+        Some((triangle, side))
+    }
 }
 
 #[inline(always)]
@@ -109,17 +154,4 @@ fn side(corners @ [a, b, c]: [&Vertex; 3]) -> i8 {
     let area = uv_area(corners);
     let is_collapsed = a.position == b.position || b.position == c.position || c.position == a.position;
     if is_collapsed || !area.is_normal() { 0 } else { area.signum() as i8 }
-}
-
-/// MikkTSpace cuts a quad along the diagonal that is shorter in the image, or else in space.
-/// Returns those two triangles, unless they are these.
-fn other_cut([[a, b, c], [d, e, f]]: [[u32; 3]; 2], vertices: &[Vertex]) -> Option<[[u32; 3]; 2]> {
-    let is_fan = (a, c) == (d, e);
-    let quad @ [a, b, c, d] = if is_fan { [a, b, c, f] } else { [a, b, e, f] };
-    let lengths = |from: usize| {
-        let [from, to] = [from, from + 2].map(|corner| &vertices[quad[corner] as usize]);
-        (from.uv.distance_squared(to.uv), from.position.distance_squared(to.position))
-    };
-    let wants_fan = lengths(0) <= lengths(1);
-    (wants_fan != is_fan).then_some(if wants_fan { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] })
 }

@@ -5,9 +5,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use glam::Vec3;
 
-use super::{Vertex, corners_of};
+use super::{Vertex, by_shares, corners_of};
 use crate::base::error::Result;
-use crate::base::{memory, parallel};
+use crate::base::memory;
 use crate::process::normals::{angle, dot};
 
 const BATCH: usize = 64;
@@ -107,22 +107,14 @@ fn minus<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
 /// Each vertex's tangent and sign. All triangles at a vertex that have a side have the same.
 pub(super) fn tangents(triangles: &[[u32; 3]], sides: &[i8], vertices: &[Vertex]) -> Result<Vec<[f32; 4]>> {
     let mut tangents = memory::zeroed::<[f32; 4]>(vertices.len())?;
-    // Each thread owns some vertices and adds to them in the triangles' order, so the sums do not
-    // depend on the number of threads.
-    let share = tangents.len().div_ceil(parallel::threads()).max(parallel::BLOCK / 4);
-    parallel::visit(tangents.chunks_mut(share).enumerate(), |(number, sums)| {
-        let (first, len) = ((number * share) as u32, sums.len() as u32);
-        let is_ours = |vertex: u32| vertex.wrapping_sub(first) < len;
-        let mut ours = triangles
-            .iter()
-            .zip(sides)
-            .filter(|&(&[a, b, c], &side)| (is_ours(a) | is_ours(b) | is_ours(c)) & (side != 0));
+    by_shares(&mut tangents, triangles, sides, |mut sums, touching| {
+        let mut ours = touching.filter(|&(_, side)| side != 0);
         let zeros = Lanes([[0.0; BATCH]; 3]);
         let (mut batch, mut members) =
             (Batch { edges: [zeros; 2], along_u: zeros, corners: [zeros; 3] }, [([0; 3], 0); BATCH]);
         loop {
             let mut filled = 0;
-            for (lane, (&triangle, &side)) in (0..BATCH).zip(&mut ours) {
+            for (lane, (triangle, side)) in (0..BATCH).zip(&mut ours) {
                 batch.set(lane, corners_of(triangle, vertices));
                 (members[lane], filled) = ((triangle, side), lane + 1);
             }
@@ -132,13 +124,13 @@ pub(super) fn tangents(triangles: &[[u32; 3]], sides: &[i8], vertices: &[Vertex]
             batch.compute();
             for (lane, &(triangle, side)) in members.iter().enumerate().take(filled) {
                 for (vertex, shares) in triangle.into_iter().zip(&batch.corners) {
-                    if let Some(sum) = sums.get_mut(vertex.wrapping_sub(first) as usize) {
+                    if let Some(sum) = sums.get_mut(vertex) {
                         *sum = (Vec3::from_slice(sum) + shares.get(lane)).extend(side.into()).to_array();
                     }
                 }
             }
         }
-        for (sum, vertex) in sums.iter_mut().zip(&vertices[first as usize..]) {
+        for (sum, vertex) in sums.values.iter_mut().zip(&vertices[sums.first as usize..]) {
             // Where the UVs give no direction, any that lies in the surface will do.
             let any = || vertex.normal.try_normalize().map_or(Vec3::X, |normal| normal.any_orthonormal_vector());
             let tangent = Vec3::from_slice(sum).try_normalize().unwrap_or_else(any);
