@@ -98,6 +98,52 @@ fn normals_of_another_length_are_rescaled_or_made() {
     assert!(mesh.normals().unwrap().corners().eq([[0.6, 0.0, 0.8], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]]));
 }
 
+/// The file with more objects, and more connections between them.
+fn extended(file: String, objects: &str, connections: &[&str]) -> String {
+    let connections = String::from_iter(connections.iter().map(|link| format!("C: {link}\n")));
+    file.replace("Objects: {\n", &format!("Objects: {{\n{objects}"))
+        .replace("Connections: {\n", &format!("Connections: {{\n{connections}"))
+}
+
+#[test]
+fn a_blend_shape_turns_the_artists_normals_with_the_surface() {
+    let normals = layer("Normal", "AllSame", "Direct", &[("Normals", "0.6,0,0.8")]);
+    // Half of this offset swings the triangle a quarter turn about X.
+    let objects = format!(
+        "Geometry: 3, \"Geometry::\", \"Shape\" {{\nIndexes: {}\nVertices: {}\n}}\n\
+         Deformer: 4, \"SubDeformer::\", \"BlendShapeChannel\" {{\nDeformPercent: 50\nFullWeights: {}\n}}\n\
+         Deformer: 5, \"Deformer::\", \"BlendShape\" {{\n}}\n",
+        array("2"),
+        array("0,-6,6"),
+        array("100"),
+    );
+    let mesh =
+        mesh(extended(file(TRIANGLE, "0,1,-3", &normals, ""), &objects, &["\"OO\",3,4", "\"OO\",4,5", "\"OO\",5,1"]));
+    assert_near(mesh.positions().at(2), [0.0, 0.0, 3.0], 1e-6);
+    mesh.normals().unwrap().corners().for_each(|normal| assert_near(normal, [0.6, -0.8, 0.0], 1e-6));
+}
+
+#[test]
+fn image_paths_are_portable_and_embedded_images_are_reported() {
+    let objects = r#"Material: 3, "Material::Oak", "" {
+            ShadingModel: "phong"
+        }
+        Texture: 4, "Texture::", "" {
+            RelativeFilename: "maps\oak.png"
+        }
+        Texture: 5, "Texture::", "" {
+            FileName: "C:\Users\artist\bumps.png"
+        }
+        Video: 6, "Video::", "Clip" {
+            Content: , "AAAA"
+        }
+        "#;
+    let links = [r#""OO",3,2"#, r#""OP",4,3,"DiffuseColor""#, r#""OP",5,3,"NormalMap""#, r#""OO",6,4"#];
+    let loaded = read(Format::Fbx, extended(file(TRIANGLE, "0,1,-3", "", ""), objects, &links)).unwrap();
+    assert_eq!(loaded.mesh.materials()[0].textures.paths(), ["maps/oak.png", "bumps.png", "", "", "", ""]);
+    assert_eq!(loaded.source.left_out, ["embedded images"]);
+}
+
 #[test]
 fn a_corner_may_lack_a_uv_but_other_bad_indices_are_errors() {
     let with_uvs = |indices| {

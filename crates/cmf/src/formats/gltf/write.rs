@@ -18,7 +18,7 @@ use crate::formats::shared::blocks::{write_indices, write_records};
 use crate::formats::shared::signature::SIGNATURE;
 use crate::mesh::{Attribute, Bounds, Mesh, Value, Welded};
 
-const UNLINKED: &str = "links to images that a viewer could not load from there";
+const UNLINKED: &str = "links to images that a viewer could not load";
 
 /// `folder` is where the file goes. Returns the number of vertices, and what the file cannot hold.
 pub(crate) fn write(
