@@ -29,7 +29,7 @@ pub fn run() -> Result<Vec<Table>> {
         }
         let ours = Job::cmf(&model, "out.glb", "")?.cost()?;
         others.compare("OBJ to GLB", size, ours, "assimp to GLB", Job::assimp(&model, "glb2", "-jiv")?.cost()?);
-        others.compare("OBJ to GLB", size, ours, "`gltfpack -noq -kv`", Job::gltfpack(&model, "-noq -kv")?.cost()?);
+        others.compare("OBJ to GLB", size, ours, "`gltfpack -noq`", Job::gltfpack(&model, "-noq")?.cost()?);
 
         let mesh = cmf::load(exported(&model, "GLB", &format!("{size}.glb"))?, &Default::default())?.mesh;
         let (normals, uvs) = mesh.normals().zip(mesh.uvs()).context("the model lacks normals or UVs")?;
