@@ -44,9 +44,9 @@ pub fn spiral(corners: usize) -> Shape {
     })
 }
 
-/// Corners at random, so that the outline crosses itself everywhere.
-pub fn tangle(corners: usize) -> Shape {
-    polygon(corners, |corner| [noise(2 * corner), noise(2 * corner + 1)])
+/// Rays of any length.
+pub fn star(corners: usize) -> Shape {
+    polygon(corners, |corner| polar(corner as f64 / corners as f64, 10.0 + 90.0 * noise(corner)))
 }
 
 /// A pleated cone, whose tip is in every triangle and on a hard edge of most.

@@ -21,7 +21,7 @@ const KINDS: [Kind; 9] = [
     ("A disc of 100,000 corners", "disc", 100_000, awkward::disc),
     ("A comb of 100,000 corners", "comb", 100_000, awkward::comb),
     ("A spiral of 100,000 corners", "spiral", 100_000, awkward::spiral),
-    ("100,000 corners at random", "tangle", 100_000, awkward::tangle),
+    ("A star of 100,000 corners", "star", 100_000, awkward::star),
     ("A vertex in 1 M triangles", "fan", 1_000_000, awkward::fan),
     ("1 M groups", "groups", 1_000_000, |groups| shapes::scan(groups / 1000, 500)),
     ("1 M equal vertices", "equal", 1_000_000, awkward::equal_vertices),

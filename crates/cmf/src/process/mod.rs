@@ -10,6 +10,7 @@ pub(crate) mod precision;
 mod quantize;
 pub(crate) mod select;
 mod simplify;
+mod sweep;
 pub(crate) mod tangents;
 pub(crate) mod transform;
 pub(crate) mod triangulate;

@@ -4,11 +4,17 @@
 use std::ops::Range;
 
 use earcut::Earcut;
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
-use crate::base::error::Result;
+use super::sweep;
+use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::{Mesh, Polygons};
+
+/// Clipping ears makes better triangles than a sweep, but its time grows with the square of the corners.
+const MOST_TO_CLIP: usize = 1 << 11;
+/// Only clipping copes with an outline that crosses itself. One of this size can take it seconds.
+const MOST_CROSSED: usize = 1 << 14;
 
 pub(crate) fn mend_fans(mesh: &mut Mesh, polygons: &Polygons) -> Result<()> {
     if polygons.is_empty() {
@@ -53,7 +59,7 @@ impl Cutter {
             self.points.clear();
             memory::reserve(&mut self.points, sides)?;
             self.points.extend((0..sides).map(|side| point(side) - start));
-            if !self.cut()? {
+            if !self.cut(start)? {
                 return Ok(());
             }
         }
@@ -62,26 +68,39 @@ impl Cutter {
         Ok(())
     }
 
-    /// Cuts the points into triangles, or returns false if their fan will do.
-    fn cut(&mut self) -> Result<bool> {
+    /// Cuts the points, which count from `start`, into triangles, or returns false if their fan will do.
+    fn cut(&mut self, start: DVec3) -> Result<bool> {
         let points = &self.points;
         let fan = || points[1..].windows(2).map(|edge| edge[0].cross(edge[1]));
         let Some(normal) = fan().sum::<DVec3>().try_normalize() else { return Ok(false) };
         if fan().all(|triangle| triangle.dot(normal) > 0.0) {
             return Ok(false);
         }
-        let (u, v) = normal.any_orthonormal_pair();
-        if points.len() > 1000 {
-            memory::ensure_room(256 * points.len())?;
+        let sides = points.len();
+        match if sides > MOST_TO_CLIP { sweep::triangulate(&flattened(points, normal)?)? } else { None } {
+            Some(triangles) => self.triangles = triangles.into_flattened(),
+            None if sides > MOST_CROSSED => {
+                return Err(Error::limit(format!(
+                    "the face that starts at {} crosses itself, and its {sides} corners are past the limit of \
+                     {MOST_CROSSED} for such a face; untangle or split it",
+                    start.as_vec3()
+                )));
+            }
+            None => {
+                let (u, v) = normal.any_orthonormal_pair();
+                if sides > 1000 {
+                    memory::ensure_room(256 * sides)?;
+                }
+                self.earcut.earcut(points.iter().map(|point| [point.dot(u), point.dot(v)]), &[], &mut self.triangles);
+            }
         }
-        self.earcut.earcut(points.iter().map(|point| [point.dot(u), point.dot(v)]), &[], &mut self.triangles);
         // A triangle's corners in the polygon's own order wind as the polygon does.
         self.triangles.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.sort_unstable());
         self.restore_dropped_corners()?;
         Ok(true)
     }
 
-    /// Earcut leaves out corners that are in line with their neighbours. A triangle with no area
+    /// Cutting leaves out corners that are in line with their neighbours. A triangle with no area
     /// for each keeps the count at `n - 2` and the outline closed.
     fn restore_dropped_corners(&mut self) -> Result<()> {
         let sides = self.points.len();
@@ -103,4 +122,11 @@ impl Cutter {
         self.triangles.truncate(wanted);
         Ok(())
     }
+}
+
+/// The points as seen along the axis nearest to `normal`, which keeps those that are in line so.
+fn flattened(points: &[DVec3], normal: DVec3) -> Result<Vec<DVec2>> {
+    let axis = normal.abs().max_position();
+    let [u, v] = if normal[axis] > 0.0 { [1, 2] } else { [2, 1] }.map(|next| (axis + next) % 3);
+    memory::collect(points.iter().map(|point| DVec2::new(point[u], point[v])))
 }
