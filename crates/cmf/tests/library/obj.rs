@@ -60,6 +60,13 @@ fn errors_name_their_line() {
         ("f 1//0 2//1 3//1\nvn 0 0 1", "normal index 0"),
         ("f 1 2 3.0", "\"3.0\""),
         ("f 1 2 4294967299", "4294967299"),
+        ("vt 0.5, 0.25", "\"0.5,\""),
+        ("vt 0.5 \u{2212}1", "expected a number"),
+        ("vn 0 0 1.0f", "\"1.0f\""),
+        ("v 1 2 3 0.5; 0.5; 0.5", "\"0.5;\""),
+        ("v\u{a0}1 2 3", "plain blanks"),
+        ("\u{a0} f 1 2 3", "plain blanks"),
+        ("v-1 2 3", "\"v-1\""),
     ];
     for ((line, cause), end) in faults.into_iter().flat_map(|fault| ["\n", "\r\n", "\r"].map(|end| (fault, end))) {
         let error = failure(&format!("{CORNERS}f 1 2 3\n{line}\n").replace('\n', end));
@@ -147,4 +154,15 @@ fn libraries_are_found_as_windows_would_and_a_missing_one_is_a_note() {
         assert_eq!(load(library), (0.0, vec![]), "{library}");
     }
     assert_eq!(load("lost.mtl"), (1.0, vec!["material library \"lost.mtl\": no such file".to_owned()]));
+}
+
+#[test]
+fn a_material_s_line_that_cannot_be_read_is_a_note() {
+    for line in ["Kd 0.8, 0.1, 0.1", "Kd 0.8 x 0.1", "d half", "Kd\u{a0}0 0 0"] {
+        let resolver = Some(Resolver::new(move |_| Ok(format!("newmtl m\r\n  {line}\r\nillum 2").into())));
+        let text = format!("mtllib m.mtl\nusemtl m\n{CORNERS}f 1 2 3");
+        let loaded = cmf::load_bytes(text.as_bytes(), &LoadOptions { resolver, ..as_format(Format::Obj) }).unwrap();
+        assert_eq!(loaded.source.notes, [format!("material library \"m.mtl\": skipped the line \"{line}\"")]);
+        assert_eq!(loaded.mesh.materials()[0].base_color, [1.0; 4]);
+    }
 }

@@ -116,12 +116,11 @@ impl Chunk {
             [b'f', 0] => self.face(cursor)?,
             [b'v', 0] => self.position(cursor)?,
             [b'v', b't'] => {
-                let u = number_or_nan(cursor);
-                let v = if cursor.has_more() { cursor.f32().unwrap_or(f32::NAN) } else { 0.0 };
-                memory::push(&mut self.uvs, [u, v])?;
+                let uv = [number_or(f32::NAN, cursor)?, number_or(0.0, cursor)?];
+                memory::push(&mut self.uvs, uv)?;
             }
             [b'v', b'n'] => {
-                let normal = [number_or_nan(cursor), number_or_nan(cursor), number_or_nan(cursor)];
+                let normal = [number_or(f32::NAN, cursor)?, number_or(f32::NAN, cursor)?, number_or(f32::NAN, cursor)?];
                 memory::push(&mut self.normals, normal)?;
             }
             _ => {}
@@ -137,6 +136,7 @@ impl Chunk {
         if cursor.rest().starts_with("\u{feff}".as_bytes()) {
             cursor.advance(3);
         }
+        let start = cursor;
         let word = cursor.word();
         let mut keyword = [0; 7];
         keyword.iter_mut().zip(word).for_each(|(slot, letter)| *slot = letter.to_ascii_lowercase());
@@ -156,6 +156,9 @@ impl Chunk {
                 cursor.advance(5);
                 self.zbrush_paint(cursor.word())?;
                 None
+            }
+            _ if is_garbled_geometry(start.rest()) => {
+                return Err(start.expected("a keyword with plain blanks around it"));
             }
             _ => None,
         };
@@ -184,12 +187,17 @@ impl Chunk {
     #[inline(never)]
     fn color<'a>(&mut self, mut cursor: Cursor<'a>) -> Result<Cursor<'a>> {
         let mut values = [1.0; 4];
-        let mut count = 0;
+        let (mut count, mut unread) = (0, None);
         while count < 4 && cursor.has_more() {
-            values[count] = cursor.f64().unwrap_or(1.0);
+            let start = cursor;
+            match cursor.f64() {
+                Some(value) => values[count] = value,
+                None => unread = unread.or(Some(start)),
+            }
             count += 1;
         }
         if count >= 3 {
+            unread.map(Cursor::not_finite).transpose()?;
             let [r, g, b, alpha] = values;
             self.color_range.above_one |= r.max(g).max(b) > 1.0;
             self.color_range.not_bytes |= [r, g, b].iter().any(|&value| f64::from(value as u8) != value);
@@ -259,10 +267,24 @@ impl Chunk {
     }
 }
 
+/// The line's next number, which need not be finite, or `missing` if the line ends.
 #[inline(always)]
-fn number_or_nan(cursor: &mut Cursor) -> f32 {
-    cursor.has_more();
-    cursor.f32().unwrap_or(f32::NAN)
+fn number_or(missing: f32, cursor: &mut Cursor) -> Result<f32> {
+    if !cursor.has_more() {
+        return Ok(missing);
+    }
+    let start = *cursor;
+    cursor.f32().map_or_else(|| start.not_finite(), Ok)
+}
+
+/// Whether a line with an unknown keyword is geometry with a stray character or without a blank, as
+/// in text from a web page. Skipping a vertex would shift all later indices.
+fn is_garbled_geometry(line: &[u8]) -> bool {
+    let is_stray = |byte: &u8| !byte.is_ascii() || b" \t".contains(byte);
+    let line = &line[line.iter().take_while(|byte| is_stray(byte)).count()..];
+    let (keyword, rest) = line.split_at(line.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+    matches!(&keyword.to_ascii_lowercase()[..], b"v" | b"vt" | b"vn" | b"f")
+        && matches!(rest.iter().find(|byte| !is_stray(byte)), Some(b'0'..=b'9' | b'-' | b'+' | b'.'))
 }
 
 fn smoothing_group(cursor: &mut Cursor) -> u32 {

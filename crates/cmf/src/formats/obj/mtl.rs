@@ -3,7 +3,6 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::base::error::{ErrorKind, Result};
-use crate::base::input::Input;
 use crate::formats::Context;
 use crate::formats::text::{Cursor, Text};
 use crate::mesh::{Material, Textures};
@@ -17,7 +16,7 @@ pub(super) fn read_libraries(
 ) -> Result<()> {
     let mut seen = HashSet::default();
     for line in lines.iter().filter(|line| !line.is_empty() && seen.insert(*line)) {
-        let mut read = |name: &[u8]| read_library(&context.side_files.open(unquoted(name))?, numbers, materials);
+        let mut read = |name: &[u8]| read_library(unquoted(name), numbers, materials, context);
         let error = match read(line) {
             Ok(()) => continue,
             Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
@@ -36,18 +35,31 @@ pub(super) fn read_libraries(
     Ok(())
 }
 
-fn read_library(input: &Input, numbers: &HashMap<Vec<u8>, usize>, materials: &mut [Material]) -> Result<()> {
-    let text = Text::new(input)?;
+fn read_library(
+    name: &[u8],
+    numbers: &HashMap<Vec<u8>, usize>,
+    materials: &mut [Material],
+    context: &mut Context,
+) -> Result<()> {
+    let input = context.side_files.open(name)?;
+    let text = Text::new(&input)?;
     let bytes = text.input().whole()?;
     let mut cursor = Cursor::new(0, &bytes[text.start as usize..]);
     let mut current = None;
     let mut stated = Stated::default();
     while !cursor.is_done() {
+        let mut line = cursor;
         let keyword = cursor.word().to_ascii_lowercase();
         if keyword == b"newmtl" {
             (current, stated) = (numbers.get(&cursor.name()).copied(), Stated::default());
-        } else if let Some(number) = current {
-            read_property(&keyword, &mut cursor, &mut materials[number], &mut stated);
+        } else if !keyword.is_ascii()
+            || current.is_some_and(|at| read_property(&keyword, &mut cursor, &mut materials[at], &mut stated).is_none())
+        {
+            line.has_more();
+            let line = line.rest().iter().take(60).take_while(|byte| !b"\r\n".contains(byte));
+            let [name, line] =
+                [name, &Vec::from_iter(line.copied())].map(|text| String::from_utf8_lossy(text).into_owned());
+            context.note(&format!("material library \"{name:.200}\": skipped the line \"{line}\""));
         }
         cursor.next_line();
     }
@@ -62,13 +74,15 @@ struct Stated {
     normal_map: bool,
 }
 
+/// `None` if the property's value cannot be read.
 fn read_property(keyword: &[u8], cursor: &mut Cursor, material: &mut Material, stated: &mut Stated) -> Option<()> {
     let mut number = || cursor.has_more().then(|| cursor.f32())?;
     let textures = &mut material.textures;
     match keyword {
         b"kd" => {
             let red = number()?;
-            material.base_color[..3].copy_from_slice(&[red, number().unwrap_or(red), number().unwrap_or(red)]);
+            let mut next = || if cursor.has_more() { cursor.f32() } else { Some(red) };
+            material.base_color[..3].copy_from_slice(&[red, next()?, next()?]);
         }
         b"d" => (material.base_color[3], stated.alpha) = (number()?, true),
         b"tr" if !stated.alpha => material.base_color[3] = 1.0 - number()?,

@@ -85,15 +85,8 @@ impl<'a> Lines<'a> {
 impl Fields for Lines<'_> {
     #[inline(always)]
     fn float(&mut self, _: Scalar, origin: f64) -> Result<f32> {
-        #[cold]
-        fn special(start: Cursor) -> Result<f32> {
-            let word = start.rest()[..start.rest().len().min(8)].to_ascii_lowercase();
-            let word = word.split(u8::is_ascii_whitespace).next().unwrap_or_default();
-            let is_special = word.windows(3).any(|three| matches!(three, b"nan" | b"inf" | b"ind"));
-            if is_special { Ok(f32::NAN) } else { Err(start.expected("a number")) }
-        }
         let start = self.start();
-        self.0.coordinate(origin).map_or_else(|| special(start), Ok)
+        self.0.coordinate(origin).map_or_else(|| start.not_finite(), Ok)
     }
 
     #[inline(always)]

@@ -97,6 +97,16 @@ impl Cursor<'_> {
         if origin == 0.0 { self.f32() } else { self.f64().map(|x| (x - origin) as f32).filter(|x| x.is_finite()) }
     }
 
+    /// For a word that is no finite number: NaN if it spells one that is not finite, else an error.
+    #[cold]
+    #[cfg(any(feature = "obj", feature = "ply"))]
+    pub(crate) fn not_finite(self) -> crate::Result<f32> {
+        let (end, number) = self.parse_word::<f64>();
+        let word = self.rest()[..end - self.at].to_ascii_lowercase();
+        let is_special = word.windows(3).take(5).any(|three| matches!(three, b"nan" | b"inf" | b"ind"));
+        if is_special || number.is_some() { Ok(f32::NAN) } else { Err(self.expected("a number")) }
+    }
+
     /// Steps over a sign without a branch, since signs cannot be predicted. True for a minus.
     #[inline(always)]
     fn sign(&mut self) -> bool {
