@@ -9,7 +9,7 @@ use super::error::{Error, Result};
 pub struct Limits {
     /// Triangles in a model, counted after instances are baked. Default 500 million.
     pub triangles: u64,
-    /// Bytes that compressed data may expand to. Default 64 GiB.
+    /// Bytes that compressed data, or data that a glTF uses many times, may expand to. Default 64 GiB.
     pub decompressed_bytes: u64,
     /// Depth of a scene's tree of nodes. Default 1,000.
     pub nesting: u32,
@@ -44,9 +44,15 @@ impl Limits {
     }
 }
 
-fn check(count: u64, limit: u64, what: &str) -> Result<()> {
+pub(crate) fn check(count: u64, limit: u64, what: &str) -> Result<()> {
     if count > limit {
         return Err(Error::limit(format!("{count} {what} is past the limit of {limit}")));
     }
     Ok(())
+}
+
+/// Many parts or materials may each get a copy of one name or path, so a long one would multiply.
+#[cfg(any(feature = "obj", feature = "gltf", feature = "fbx"))]
+pub(crate) fn check_name(name: impl AsRef<[u8]>) -> Result<()> {
+    check(name.as_ref().len() as u64, 4096, "bytes in a name")
 }

@@ -5,6 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
 
+use foldhash::HashMap;
+
 use super::error::{Error, ErrorKind, Result};
 use super::input::Input;
 
@@ -36,7 +38,12 @@ pub(crate) struct SideFiles<'a> {
     pub(crate) resolver: Option<&'a Resolver>,
     /// Each file that was opened.
     pub(crate) opened: Vec<PathBuf>,
+    /// How often each was, by its real path.
+    pub(crate) readings: HashMap<PathBuf, u8>,
 }
+
+/// A path has endless spellings, by which a small model could have one file read without end.
+const MOST_READINGS: u8 = 16;
 
 impl SideFiles<'_> {
     /// Opens the file that the model calls `name`. An error's text starts with that name.
@@ -69,8 +76,15 @@ impl SideFiles<'_> {
         if !real.is_file() {
             return Err(refused("it is not a regular file"));
         }
+        let readings = self.readings.entry(real.clone()).or_default();
+        if *readings == MOST_READINGS {
+            return Err(Error::limit(format!(
+                "not opened: the model names it past the limit of {MOST_READINGS} times"
+            )));
+        }
+        *readings += 1;
         let input = Input::open(&real)?;
-        if !self.opened.contains(&path) {
+        if *readings == 1 {
             self.opened.push(path);
         }
         Ok(input)

@@ -202,7 +202,7 @@ impl Opened<'_> {
             folder: self.folder,
             asset_root: self.options.asset_root.as_deref(),
             resolver: self.options.resolver.as_ref(),
-            opened: Vec::new(),
+            ..SideFiles::default()
         };
         let mut context = Context { limits: self.options.limits, origin, side_files, ..Context::default() };
         let result = read(&mut context)?;

@@ -1,13 +1,16 @@
 //! The library as its users call it. One program, so that it links once.
 
+mod damaged;
 mod edits;
 mod expected;
 mod exported;
 mod fbx;
 mod glb;
 mod gltf;
+mod limits;
 mod obj;
 mod ply;
+mod polygons;
 mod round_trips;
 mod samples;
 mod shading;

@@ -14,6 +14,7 @@ use super::Context;
 use super::text::Text;
 use crate::base::error::Result;
 use crate::base::input::Input;
+use crate::base::limits::check_name;
 use crate::base::memory;
 use crate::mesh::scene::{Object, Scene, Tally};
 use crate::mesh::{Draft, Shading};
@@ -23,6 +24,8 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
         let text = Text::new(input)?;
         parse::parse(&text.input().whole()?[text.start as usize..], &context.limits)?
     };
+    let paths = file.textures.iter().flat_map(|texture| [&texture.relative_filename, &texture.absolute_filename]);
+    file.elements.iter().map(|element| &element.name).chain(paths).try_for_each(|name| check_name(name.as_bytes()))?;
     report_losses(&file, context);
     let scene = scene(&file, context)?;
     drop(file);

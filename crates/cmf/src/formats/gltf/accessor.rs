@@ -146,6 +146,8 @@ impl Buffers<'_> {
             Some(view) => self.items(view, accessor.byte_offset, count, size, true)?,
             None => (&[0; 64][..], 0),
         };
+        let sparse_rows = accessor.sparse.as_ref().map_or(0, |sparse| sparse.count.0);
+        self.spend(rows.len().saturating_add(sparse_rows).saturating_mul(size))?;
         let mut values = parallel::tabulate(rows.len(), |place| decode(&bytes[rows.get(place) * stride..][..size]))?;
         let Some(sparse) = &accessor.sparse else { return Ok(values) };
 

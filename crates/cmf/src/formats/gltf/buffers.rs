@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
@@ -26,6 +27,8 @@ pub(super) struct Buffers<'a> {
     places: Vec<usize>,
     /// Each compressed view, once it has been needed.
     decoded: Vec<OnceLock<Result<Vec<u8>>>>,
+    /// How many more bytes accessors may read. Any number of them can share the same ones.
+    allowance: AtomicU64,
 }
 
 impl<'a> Buffers<'a> {
@@ -55,7 +58,16 @@ impl<'a> Buffers<'a> {
             memory::push(&mut contents, content)?;
         }
         let decoded = memory::collect(root.buffer_views.iter().map(|_| OnceLock::new()))?;
-        Ok(Self { root, limits: context.limits, contents, places, decoded })
+        let stored: u64 = contents.iter().flatten().map(|bytes| bytes.len() as u64).sum();
+        let allowance = stored.saturating_add(context.limits.decompressed_bytes).into();
+        Ok(Self { root, limits: context.limits, contents, places, decoded, allowance })
+    }
+
+    /// Counts bytes that are about to be read.
+    pub(super) fn spend(&self, bytes: usize) -> Result<()> {
+        let limit = self.limits.decompressed_bytes;
+        let left = self.allowance.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes as u64));
+        left.map(drop).map_err(|_| Error::limit(format!("shared data expands past the limit of {limit} bytes")))
     }
 
     /// A view's bytes and its stride, which is 0 if its items are packed.

@@ -20,6 +20,7 @@ use super::Context;
 use super::text::Text;
 use crate::base::error::{Error, Place, Result};
 use crate::base::input::Input;
+use crate::base::limits::check_name;
 use crate::mesh::{Draft, Shading};
 use buffers::Buffers;
 
@@ -59,6 +60,9 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
     if let Some(name) = root.extensions_required.iter().find(|name| !is_understood(name)) {
         return Err(Error::unsupported(format!("the file requires the extension {name}, which is not supported")));
     }
+    let names = root.nodes.iter().map(|node| &node.name).chain(root.meshes.iter().map(|mesh| &mesh.name)).flatten();
+    let paths = root.images.iter().flat_map(|image| &image.uri).filter(|uri| !buffers::is_embedded(uri));
+    names.chain(paths).try_for_each(check_name)?;
     let mut scene = nodes::scene(&Buffers::open(&root, binary, context)?, context)?;
     scene.materials = material::read_all(&root, context)?;
     let has_lights = root.extensions_used.iter().any(|name| name.contains("_lights_"));

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::chunk::Statement;
 use super::mtl;
 use crate::base::error::Result;
+use crate::base::limits::check_name;
 use crate::base::memory;
 use crate::formats::Context;
 use crate::mesh::{Material, Part, PartList, Shading};
@@ -27,7 +28,8 @@ pub(super) struct Groups {
 impl Groups {
     /// Applies a statement that comes before `triangle`.
     pub(super) fn apply(&mut self, triangle: usize, statement: Statement) -> Result<()> {
-        if !matches!(statement, Statement::Library(_) | Statement::Smoothing(_)) {
+        if let Statement::Object(name) | Statement::Group(name) | Statement::Material(name) = &statement {
+            check_name(name)?;
             self.close_part(triangle)?;
         }
         match statement {

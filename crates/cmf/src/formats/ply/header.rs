@@ -1,7 +1,7 @@
 //! What a PLY's header declares, and which of it a mesh wants.
 
 use crate::base::error::{Error, Place, Result};
-use crate::base::memory;
+use crate::base::{limits, memory};
 use crate::formats::text::Text;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -108,10 +108,6 @@ impl Element {
     }
 
     fn add(&mut self, list: Option<Scalar>, scalar: Scalar, name: &str) -> Result<()> {
-        const MOST_PROPERTIES: usize = 4096;
-        if self.properties.len() == MOST_PROPERTIES {
-            return Err(Error::limit(format!("an element may have at most {MOST_PROPERTIES} properties")));
-        }
         let role = match (self.kind, list, name.strip_prefix("diffuse_").unwrap_or(name)) {
             (Kind::Vertex, None, "x") => Role::Number(POSITION),
             (Kind::Vertex, None, "y") => Role::Number(POSITION + 1),
@@ -130,6 +126,7 @@ impl Element {
             (Kind::Face, Some(_), "texcoord" | "texcoords") => Role::CornerUvs,
             _ => Role::Unused,
         };
+        check_declared(self.properties.len(), "properties")?;
         let role = if role == Role::Unused || self.scalar(role).is_some() { Role::Unused } else { role };
         memory::push(&mut self.properties, Property { list, scalar, role })
     }
@@ -187,7 +184,7 @@ impl Header {
 
     fn add(&mut self, line: &str) -> Result<()> {
         let lower = line.to_ascii_lowercase();
-        let words = Vec::from_iter(lower.split_ascii_whitespace().take(6));
+        let words = Vec::from_iter(lower.split_whitespace().take(6));
         match (&words[..], self.elements.last_mut()) {
             (["format", "ascii", ..], _) => self.encoding = Some(Encoding::Text),
             (["format", "binary_little_endian", ..], _) => self.encoding = Some(Encoding::LittleEndian),
@@ -203,6 +200,7 @@ impl Header {
                 if kind != Kind::Other && self.elements.iter().any(|element| element.kind == kind) {
                     return Err(Error::invalid(format!("the element \"{name}\" is declared twice")));
                 }
+                check_declared(self.elements.len(), "elements")?;
                 memory::push(&mut self.elements, Element { name: name.into(), kind, count, properties: Vec::new() })?;
             }
             (["property", "list", len, scalar, name, ..], Some(element)) => {
@@ -221,4 +219,9 @@ impl Header {
         }
         Ok(())
     }
+}
+
+/// Each declaration costs a pass over the others or over a chunk, so there must not be a great many.
+fn check_declared(so_far: usize, what: &str) -> Result<()> {
+    limits::check(so_far as u64 + 1, 4096, what)
 }
