@@ -55,7 +55,8 @@ $(call $1,644,$(OUT)/generated/completions/_$(command),$(DATADIR)/zsh/site-funct
 $(call $1,644,$(OUT)/generated/completions/$(command).fish,$(DATADIR)/fish/vendor_completions.d/$(command).fish))
 endef
 
-fill_in = sed -i $(foreach name,VERSION SONAME PREFIX BINDIR INCLUDEDIR LIBDIR,-e 's|@$(name)@|$(subst &,\&,$($(name)))|g')
+fill_in = sed -i $(foreach name,VERSION SONAME PREFIX BINDIR INCLUDEDIR LIBDIR,-e 's|@$(name)@|$(subst &,\&,$($(name)))|g') \
+    -e 's|dir=$(PREFIX)/|dir=$${prefix}/|'
 check_built = @test -f $2 || { echo "$2 is not built; run make first" >&2; exit 1; }
 install_file = install -D -m $1 $2 "$(DESTDIR)$3"$(if $(filter %.in,$2), && $(fill_in) "$(DESTDIR)$3")
 remove_file = rm -f "$(DESTDIR)$3"
