@@ -1,26 +1,25 @@
 //! Replacing a file so that a failure or a kill leaves the old one whole.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tempfile::TempPath;
-
 use super::error::Result;
 
-/// The temporary files of all saves under way. Dropping one deletes it.
-static UNFINISHED: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
+/// The temporary files of all saves under way.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-fn unfinished() -> MutexGuard<'static, Vec<TempPath>> {
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Deletes the temporary file of every save under way, and makes those and later saves wait for
 /// ever. It is for a program that is about to exit, as on Ctrl-C.
 pub fn abandon_saves() {
-    let mut files = unfinished();
-    files.clear();
+    let files = unfinished();
+    files.iter().for_each(|file| drop(fs::remove_file(file)));
     std::mem::forget(files);
 }
 
@@ -56,21 +55,22 @@ impl Output {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error.into()),
         };
-        let to = behind_links(path);
+        let to = std::path::absolute(behind_links(path))?;
         let mut files = unfinished();
-        let create = |path: &Path| File::create_new(path);
-        let temporary = tempfile::Builder::new().prefix(".cmf-").suffix(".tmp").make_in(folder_of(&to), create);
+        // The `tempfile` crate's names need `thread::current`, which aborts if memory has run out.
+        let from = folder_of(&to).join(format!(".cmf-{:016x}.tmp", RandomState::new().hash_one(std::process::id())));
         // Without the name of a temporary file that the user never asked for.
         let unnamed = |error: io::Error| match error.kind() {
             kind @ io::ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist; make that first"),
             kind => kind.into(),
         };
-        let (file, from) = temporary.map_err(unnamed)?.into_parts();
+        let file = File::create_new(&from).map_err(unnamed)?;
+        files.push(from.clone());
+        drop(files);
+        let rename = Some(Rename { from, to });
         if let Some(permissions) = permissions {
             file.set_permissions(permissions)?;
         }
-        let rename = Some(Rename { from: from.to_path_buf(), to });
-        files.push(from);
         Ok(Self { file, rename })
     }
 
@@ -87,7 +87,12 @@ impl Output {
 
 impl Drop for Rename {
     fn drop(&mut self) {
-        unfinished().retain(|file| **file != self.from);
+        let mut files = unfinished();
+        // After a commit there is nothing to remove.
+        let _ = fs::remove_file(&self.from);
+        files.retain(|file| *file != self.from);
+        // A host's leak checker should find nothing of ours.
+        files.shrink_to_fit();
     }
 }
 

@@ -89,6 +89,7 @@ fn folder_with_images() -> tempfile::TempDir {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no ? in a file name")]
 fn only_images_that_a_viewer_can_load_are_linked_but_all_paths_are_kept() {
     let folder = folder_with_images();
     let path = folder.path().join("model.glb");
