@@ -109,6 +109,20 @@ mod unix {
         }
     }
 
+    /// Each part takes a few small allocations, which are the ones that Rust cannot let fail.
+    #[test]
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    fn running_out_of_memory_is_an_error_and_leaves_the_old_file() {
+        let parts = String::from_iter((0..1_000_000).map(|part| format!("g {part}\nf 1 2 3\n")));
+        let desk = Desk::with(&[("a.obj", &format!("{SQUARE}{parts}")), ("a.cmf", "old")]);
+        for megabytes in (80..160).step_by(10) {
+            let cap = format!("ulimit -v {}", megabytes << 10);
+            has(&after(&desk, &cap, "a.obj a.cmf --layout v2", 1), "out of memory");
+            assert_eq!(desk.files(""), ["a.cmf", "a.obj"]);
+        }
+        assert_eq!(desk.text("a.cmf"), "old");
+    }
+
     #[test]
     fn a_read_only_folder_is_an_error() {
         let desk = Desk::with(&[("a.obj", SQUARE), ("a.cmf", "old")]);

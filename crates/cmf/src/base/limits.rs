@@ -44,9 +44,18 @@ impl Limits {
     }
 }
 
-pub(crate) fn check(count: u64, limit: u64, what: &str) -> Result<()> {
+fn check(count: u64, limit: u64, what: &str) -> Result<()> {
     if count > limit {
         return Err(Error::limit(format!("{count} {what} is past the limit of {limit}")));
+    }
+    Ok(())
+}
+
+/// For a bound that no option raises.
+#[cfg(any(feature = "obj", feature = "gltf", feature = "fbx", feature = "ply"))]
+pub(crate) fn check_fixed(count: usize, most: usize, what: &str) -> Result<()> {
+    if count > most {
+        return Err(Error::limit(format!("{count} {what} are too many: there may be {most}")));
     }
     Ok(())
 }
@@ -54,5 +63,5 @@ pub(crate) fn check(count: u64, limit: u64, what: &str) -> Result<()> {
 /// Many parts or materials may each get a copy of one name or path, so a long one would multiply.
 #[cfg(any(feature = "obj", feature = "gltf", feature = "fbx"))]
 pub(crate) fn check_name(name: impl AsRef<[u8]>) -> Result<()> {
-    check(name.as_ref().len() as u64, 4096, "bytes in a name")
+    check_fixed(name.as_ref().len(), 4096, "bytes in a name")
 }

@@ -78,9 +78,7 @@ impl SideFiles<'_> {
         }
         let readings = self.readings.entry(real.clone()).or_default();
         if *readings == MOST_READINGS {
-            return Err(Error::limit(format!(
-                "not opened: the model names it past the limit of {MOST_READINGS} times"
-            )));
+            return Err(Error::limit(format!("not opened: the model names it more than {MOST_READINGS} times")));
         }
         *readings += 1;
         let input = Input::open(&real)?;

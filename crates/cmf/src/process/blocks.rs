@@ -83,14 +83,16 @@ fn choose_cuts(points: &mut [Vec3], node: usize, cuts: &mut [(usize, f32)]) {
     choose_cuts(high, 2 * node + 1, cuts);
 }
 
-/// Cuts each run of `lens` triangles into blocks, as `arrange` does. Returns each block with its
-/// run's number.
+/// Some triangles, after the number of the run that they are from.
+type Block<'a> = (usize, &'a mut [[u32; 3]]);
+
+/// Cuts each run of `lens` triangles into blocks, as `arrange` does.
 pub(crate) fn arrange_each(
     triangles: &mut [[u32; 3]],
     lens: impl ExactSizeIterator<Item = usize>,
     size: usize,
     position: impl Fn(u32) -> [f32; 3] + Sync,
-) -> Result<Vec<(usize, &mut [[u32; 3]])>> {
+) -> Result<Vec<Block<'_>>> {
     let mut blocks = Vec::new();
     for (number, (_, run)) in parallel::shares(triangles, lens)?.into_iter().enumerate() {
         let ranges = arrange(run, size, &position)?;

@@ -9,6 +9,10 @@ use crate::base::{memory, parallel};
 
 const BLOCK_TRIANGLES: usize = 1 << 17;
 
+/// meshoptimizer's time grows with the square of the triangles at one place. If more than this many
+/// meet anywhere, blocks of this size keep them apart.
+const CROWD: usize = 1 << 11;
+
 /// How much a change of normal and of UV counts, beside a move by the size of a block.
 const WEIGHTS: [f32; 5] = [0.02, 0.02, 0.02, 0.2, 0.2];
 
@@ -42,7 +46,7 @@ impl<'a, F: Fn(u32) -> [f32; 5] + Sync> Simplifier<'a, F> {
         let blocks = blocks::arrange_each(
             indices.as_chunks_mut().0,
             finer.part_lens.iter().copied(),
-            BLOCK_TRIANGLES,
+            self.block_size(&finer.indices)?,
             position,
         )?;
         let locked = self.shared_places(&blocks)?;
@@ -60,6 +64,12 @@ impl<'a, F: Fn(u32) -> [f32; 5] + Sync> Simplifier<'a, F> {
             coarser.error = coarser.error.max(finer.error + error);
         }
         Ok(coarser)
+    }
+
+    fn block_size(&self, indices: &[u32]) -> Result<usize> {
+        let mut corners = memory::zeroed::<u32>(self.places.len())?;
+        indices.iter().for_each(|&vertex| corners[self.places[vertex as usize] as usize] += 1);
+        Ok(if corners.iter().any(|&count| count as usize > CROWD) { CROWD } else { BLOCK_TRIANGLES })
     }
 
     /// Marks the places that several blocks use. Those stay, so that no crack opens there.

@@ -81,8 +81,8 @@ impl Cutter {
             Some(triangles) => self.triangles = triangles.into_flattened(),
             None if sides > MOST_CROSSED => {
                 return Err(Error::limit(format!(
-                    "the face that starts at {} crosses itself, and its {sides} corners are past the limit of \
-                     {MOST_CROSSED} for such a face; untangle or split it",
+                    "the face that starts at {} crosses itself and has {sides} corners, where such a face may have \
+                     {MOST_CROSSED}; untangle or split it",
                     start.as_vec3()
                 )));
             }

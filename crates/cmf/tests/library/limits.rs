@@ -72,7 +72,7 @@ fn a_side_file_is_not_read_without_end() {
     std::fs::write(&model, spellings + TRIANGLE).unwrap();
     let source = cmf::check(&model, &LoadOptions::default()).unwrap().source;
     assert_eq!(source.side_files.len(), 1);
-    assert!(matches!(&source.notes[..], [note] if note.contains("past the limit of 16")), "{:?}", source.notes);
+    assert!(matches!(&source.notes[..], [note] if note.contains("more than 16")), "{:?}", source.notes);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! Faces of very many corners.
+//! Faces of very many corners, and corners of very many faces.
 
-use cmf::{ErrorKind, Format};
+use cmf::{ErrorKind, Format, Layout, Limits, SaveOptions, View};
 use glam::DVec3;
 
-use crate::samples::obj;
+use crate::samples::{layout, obj, saved};
 use crate::support::{area, assert_fails, read, vector_area};
 
 fn face(corners: impl Iterator<Item = [usize; 3]>) -> String {
@@ -42,4 +42,14 @@ fn a_face_that_crosses_itself_is_cut_if_it_is_small_enough() {
 
     let zigzag = face((0..20_000).map(|corner| [corner % 2 * (100 + corner % 7), corner * corner % 10_007, 0]));
     assert_fails(read(Format::Obj, zigzag), ErrorKind::Limit, &["starts at [0, 0, 0] crosses itself", "20000 corners"]);
+}
+
+#[test]
+fn a_fan_of_many_triangles_still_gets_levels_of_detail() {
+    let rim = String::from_iter((0..=20_000).map(|x| format!("v {x} 20000 0\n")));
+    let faces = String::from_iter((2..20_002).map(|corner| format!("f 1 {} {corner}\n", corner + 1)));
+    let file = saved(&obj(format!("v 0 0 0\n{rim}{faces}")), &SaveOptions { lods: 1, ..layout(Layout::V2) });
+    let view = View::open(&file, &Limits::default()).unwrap();
+    let triangles = view.description().levels[1].ranges[0].len() / 3;
+    assert!((9_900..=10_100).contains(&triangles), "{triangles}");
 }

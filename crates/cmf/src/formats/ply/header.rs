@@ -223,5 +223,5 @@ impl Header {
 
 /// Each declaration costs a pass over the others or over a chunk, so there must not be a great many.
 fn check_declared(so_far: usize, what: &str) -> Result<()> {
-    limits::check(so_far as u64 + 1, 4096, what)
+    limits::check_fixed(so_far + 1, 4096, what)
 }
