@@ -69,3 +69,8 @@ pub mod internal {
     pub use crate::pipeline::direct::{load_as_v2, load_vertices, save_vertices};
     pub use crate::process::connect::connected;
 }
+
+/// Compiles the guide's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Guide;

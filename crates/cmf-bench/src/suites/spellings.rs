@@ -17,9 +17,10 @@ pub fn run() -> Result<Vec<Table>> {
         let path = input(name)?;
         let (checked, parsed) = check_beside_tinyobj(&path)?;
         checks.compare("`cmf check`", name, checked, "tinyobjloader", parsed);
-        let (ours, theirs) =
-            (Job::cmf(&path, "out.cmf", "--layout v2")?.cost()?, Job::gltfpack(&path, "-noq")?.cost()?);
-        conversions.compare("`cmf --layout v2`", name, ours, "`gltfpack -noq`", theirs);
+        // gltfpack makes no normals, so where the file has none, neither do we.
+        let flags = if matches!(name, "colours" | "hard-edged") { "--layout v2 -v --colors" } else { "--layout v2" };
+        let (ours, theirs) = (Job::cmf(&path, "out.cmf", flags)?.cost()?, Job::gltfpack(&path, "-noq")?.cost()?);
+        conversions.compare(&format!("`cmf {flags}`"), name, ours, "`gltfpack -noq`", theirs);
     }
     Ok(vec![checks, conversions])
 }
