@@ -32,6 +32,7 @@
 compile_error!("the formats are little-endian, and arrays go to and from files as they are");
 
 mod base;
+mod codec;
 mod formats;
 mod gpu;
 mod inspect;

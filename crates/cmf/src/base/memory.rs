@@ -37,6 +37,10 @@ fn attempt<T, E>(allocate: impl FnOnce() -> Result<T, E>) -> Result<T> {
 
 /// `len` zeros. The system supplies them as they are first touched.
 pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    // Allocators keep small blocks at hand, but not zeroed ones.
+    if len.saturating_mul(size_of::<T>()) <= 1024 {
+        return collect((0..len).map(|_| T::zeroed()));
+    }
     let mut values = attempt(|| bytemuck::try_zeroed_vec(len))?;
     prefer_huge_pages(&mut values[..]);
     Ok(values)

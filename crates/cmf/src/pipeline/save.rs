@@ -12,7 +12,7 @@ use crate::gpu::GpuMesh;
 use crate::mesh::{Mesh, Polygons, Shading};
 use crate::options::{Format, Layout, SaveOptions};
 use crate::process::buffers::{self, Steps};
-use crate::process::{normals, weld};
+use crate::process::{collapsed, normals, weld};
 
 /// What was written.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -135,12 +135,13 @@ pub(super) fn write_buffers(buffers: GpuMesh, plan: Plan) -> Result<Saved> {
     plan.run(None, |sink, _| encode(sink)).map(|(saved, bytes)| Saved { bytes, ..saved })
 }
 
-fn encode_v2(buffers: GpuMesh, options: &SaveOptions, sink: &mut Sink) -> Result<Saved> {
-    let model = &buffers.description;
-    let saved = Saved { triangles: model.triangle_count(), vertices: model.vertex_count as usize, ..Saved::default() };
-    if options.compress {
-        return Err(crate::Error::unsupported("this build of the library lacks the mesh codec"));
-    }
-    v2::write_stored(&buffers, sink)?;
-    Ok(saved)
+fn encode_v2(mut buffers: GpuMesh, options: &SaveOptions, sink: &mut Sink) -> Result<Saved> {
+    let is_packing = options.compress && options.quantize.is_some();
+    let collapsed = if is_packing { collapsed::drop_collapsed(&mut buffers)? } else { 0 };
+    let triangles = buffers.description.triangle_count();
+    let vertices = match options.compression() {
+        Some(level) => v2::write_packed(buffers, level, sink)?,
+        None => v2::write_stored(&buffers, sink).map(|()| buffers.description.vertex_count as usize)?,
+    };
+    Ok(Saved { triangles, vertices, collapsed, ..Saved::default() })
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod blocks;
 pub(crate) mod buffers;
+pub(crate) mod collapsed;
 pub(crate) mod connect;
 pub(crate) mod distinct;
 pub(crate) mod normals;

@@ -9,6 +9,7 @@ mod glb;
 mod gltf;
 mod limits;
 mod obj;
+mod packed;
 mod ply;
 mod polygons;
 mod round_trips;

@@ -13,15 +13,15 @@ use proptest::prelude::*;
 use crate::samples::*;
 use crate::support::corpus_models;
 
-fn quantized(quantization: Quantization) -> SaveOptions {
+pub fn quantized(quantization: Quantization) -> SaveOptions {
     SaveOptions { quantize: Some(quantization), ..layout(Layout::V2) }
 }
 
-fn open(file: &[u8]) -> cmf::Result<View<'_>> {
+pub fn open(file: &[u8]) -> cmf::Result<View<'_>> {
     View::open(file, &Limits::default())
 }
 
-fn golden(name: &str) -> PathBuf {
+pub fn golden(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(name)
 }
 
@@ -32,7 +32,7 @@ fn indices(view: &View) -> Vec<u32> {
     }
 }
 
-fn with_checksum(mut file: Vec<u8>) -> Vec<u8> {
+pub fn with_checksum(mut file: Vec<u8>) -> Vec<u8> {
     let checksum = crc32fast::hash(&file[8..]);
     file[4..8].copy_from_slice(&checksum.to_le_bytes());
     file

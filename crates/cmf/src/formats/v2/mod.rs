@@ -1,11 +1,13 @@
 //! CMF version 2, as `docs/cmf-v2.md` specifies it.
 
 mod container;
+mod packed;
 mod stored;
 mod view;
 
 pub(super) use container::MAGIC;
 pub use container::Section;
+pub(crate) use packed::write as write_packed;
 pub(crate) use stored::write as write_stored;
 pub use view::View;
 

@@ -88,6 +88,20 @@ impl AttributeRecord {
     }
 }
 
+/// A little less than the size of the model's stored sections.
+pub(super) fn least_size(model: &Description) -> u64 {
+    let material_size = |material: &Material| {
+        size_of::<MaterialRecord>()
+            + material.name.len()
+            + material.textures.paths().map(str::len).iter().sum::<usize>()
+    };
+    let records = size_of::<MeshRecord>()
+        + model.layout.attributes.len() * size_of::<AttributeRecord>()
+        + model.parts.iter().map(|part| size_of::<PartRecord>() + part.name.len()).sum::<usize>()
+        + model.materials.iter().map(material_size).sum::<usize>();
+    records as u64 + model.vertex_bytes() + model.index_bytes()
+}
+
 pub(crate) fn write(mesh: &GpuMesh, sink: &mut Sink) -> Result<()> {
     let model = &mesh.description;
     // Offset 0 is the empty text. A zero ends each, for C.

@@ -1,10 +1,12 @@
 //! A version 2 file in memory.
 
 use super::container::{self, Section};
+use super::packed;
 use super::stored::{self, Buffers};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
+use crate::codec::Packed;
 use crate::gpu::{Description, GpuMesh};
 
 /// A validated view over the bytes of a CMF version 2 file. It copies no buffer.
@@ -30,6 +32,7 @@ pub struct View<'a> {
 #[derive(Debug)]
 enum Content<'a> {
     Stored(Buffers<'a>),
+    Packed(Packed<'a>),
 }
 
 impl<'a> View<'a> {
@@ -53,8 +56,14 @@ impl<'a> View<'a> {
             if known().enumerate().any(|(before, section)| known().take(before).any(|other| other.tag == section.tag)) {
                 return Err(Error::invalid("a section comes twice"));
             }
-            let (description, buffers) = stored::read(&sections, limits)?;
-            Ok(Self { description, sections, content: Content::Stored(buffers), threads })
+            let (description, content) = match known().find(|section| section.tag == packed::TAG) {
+                None => stored::read(&sections, limits).map(|(model, buffers)| (model, Content::Stored(buffers)))?,
+                Some(_) if known().count() > 1 => return Err(Error::invalid("the model is both stored and packed")),
+                Some(only) => {
+                    Packed::open(only.bytes, limits).map(|(model, blocks)| (model, Content::Packed(blocks)))?
+                }
+            };
+            Ok(Self { description, sections, content, threads })
         })
     }
 
@@ -90,6 +99,7 @@ impl<'a> View<'a> {
     fn stored(&self) -> Option<Buffers<'a>> {
         match self.content {
             Content::Stored(buffers) => Some(buffers),
+            Content::Packed(_) => None,
         }
     }
 
@@ -104,6 +114,7 @@ impl<'a> View<'a> {
                 parallel::copy(buffers.indices, indices);
                 Ok(())
             }
+            Content::Packed(blocks) => blocks.decode(&self.description, vertices, indices),
         })
     }
 
@@ -138,7 +149,7 @@ impl<'a> View<'a> {
 }
 
 fn is_known(section: &Section) -> bool {
-    stored::TAGS.contains(&section.tag)
+    stored::TAGS.contains(&section.tag) || section.tag == packed::TAG
 }
 
 fn room<'b>(buffer: &'b mut [u8], needed: u64, name: &str) -> Result<&'b mut [u8]> {

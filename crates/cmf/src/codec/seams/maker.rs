@@ -1,0 +1,129 @@
+//! The rules by which corners get their vertices, which encoder and decoder both follow.
+
+use std::hint::select_unpredictable as select;
+
+use super::{NORMAL, OLDER, UV, Vertex};
+use crate::codec::traversal::{NO_SIDE, NONE};
+
+/// A corner can name only this many of its point's other vertices.
+const MOST_OTHERS: usize = 32;
+
+/// A corner, with the vertices that the triangles before it have there.
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    pub(super) point: u32,
+    /// `NONE` only at a new point.
+    pub(super) inherited: u32,
+    /// Where `starts` has the vertex beyond its other side.
+    beside: u32,
+}
+
+/// The seams while they are made.
+pub(super) struct Maker<'a> {
+    pub(super) vertices: &'a mut [Vertex],
+    pub(super) around: &'a mut [[u32; 3]],
+    /// For each side, the vertex at its start. A triangle's fourth is its first again, so that a
+    /// side's end follows its start. The sides below 4 have `NONE`.
+    pub(super) starts: &'a mut [u32],
+    /// Each point's newest vertex, or `NONE`.
+    pub(super) newest: &'a mut [u32],
+    pub(super) len: u32,
+    pub(super) value_counts: [u32; 2],
+}
+
+impl Maker<'_> {
+    /// The corners of a triangle.
+    #[inline(always)]
+    pub(super) fn meet(&self, [b, a, tip]: [u32; 3], [gate, left, right]: [u32; 3]) -> [Corner; 3] {
+        let corner = |point: u32, is_joined: bool, side: u32, beside: u32| {
+            let inherited = if is_joined { self.starts[side as usize] } else { self.newest[point as usize] };
+            Corner { point, inherited, beside }
+        };
+        [
+            corner(b, gate != NO_SIDE, gate + 1, right),
+            corner(a, gate != NO_SIDE, gate, left + 1),
+            corner(tip, left | right != NO_SIDE, select(right != NO_SIDE, right + 1, left), left),
+        ]
+    }
+
+    /// Notes the vertices of triangle `number`, of which those from `first_new` on are new.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, number: usize, [b, a, tip]: [u32; 3], gate: u32, first_new: u32) {
+        self.starts.as_chunks_mut().0[number + 1] = [b, a, tip, b];
+        if b >= first_new {
+            self.around[b as usize] = [a, tip, a];
+        }
+        if a >= first_new {
+            self.around[a as usize] = [tip, b, tip];
+        }
+        if tip >= first_new {
+            // For each corner of a triangle, two bits name the one before it.
+            let behind = self.starts[(gate & !3 | 0b01_00_10 >> (2 * (gate % 4)) & 3) as usize];
+            self.around[tip as usize] = [b, a, select(gate == NO_SIDE, b, behind)];
+        }
+    }
+
+    #[inline(always)]
+    fn older(&self, vertex: u32) -> u32 {
+        self.vertices.get(vertex as usize).map_or(NONE, |vertex| vertex[OLDER])
+    }
+
+    /// One of the corner's vertices other than the inherited: the one beside it, then the newest.
+    #[inline(always)]
+    pub(super) fn other(&self, Corner { point, inherited, beside }: Corner, mut rank: usize) -> Option<u32> {
+        let beside = self.starts[beside as usize];
+        if beside != NONE && beside != inherited {
+            let Some(rest) = rank.checked_sub(1) else { return Some(beside) };
+            rank = rest;
+        }
+        let mut vertex = self.newest[point as usize];
+        while vertex != NONE && rank < MOST_OTHERS {
+            if vertex != inherited && vertex != beside {
+                let Some(rest) = rank.checked_sub(1) else { return Some(vertex) };
+                rank = rest;
+            }
+            vertex = self.older(vertex);
+        }
+        None
+    }
+
+    /// Whether a corner must say which other vertex it has.
+    #[inline(always)]
+    pub(super) fn has_choice(&self, corner: Corner) -> bool {
+        self.older(self.older(self.newest[corner.point as usize])) != NONE
+    }
+
+    /// Adds a vertex with the UV and the normal of the vertices `like`, or new ones for `NONE`.
+    #[inline(always)]
+    fn add(&mut self, point: u32, like: [u32; 2]) -> Option<u32> {
+        let mut vertex = [0, 0, point, std::mem::replace(&mut self.newest[point as usize], self.len)];
+        for kind in [UV, NORMAL] {
+            vertex[kind] = self.vertices.get(like[kind] as usize).map_or(self.value_counts[kind], |like| like[kind]);
+            self.value_counts[kind] += u32::from(like[kind] == NONE);
+        }
+        *self.vertices.get_mut(self.len as usize)? = vertex;
+        self.len += 1;
+        Some(self.len - 1)
+    }
+
+    /// The corner's vertex, for a state below that of another vertex.
+    #[inline(always)]
+    pub(super) fn follow(&mut self, corner: Corner, state: u8) -> Option<u32> {
+        let like = |kind: usize| if state >> kind & 1 == 1 { NONE } else { corner.inherited };
+        if state == 0 && corner.inherited != NONE {
+            Some(corner.inherited)
+        } else {
+            self.add(corner.point, [like(UV), like(NORMAL)])
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn spell(&mut self, corner: Corner, sources: [u8; 2]) -> Option<u32> {
+        let like = |source: u8| match source {
+            0 => Some(NONE),
+            1 => Some(corner.inherited),
+            _ => self.other(corner, usize::from(source) - 2),
+        };
+        self.add(corner.point, [like(sources[UV])?, like(sources[NORMAL])?])
+    }
+}

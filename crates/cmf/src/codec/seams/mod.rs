@@ -1,0 +1,172 @@
+//! The second stage: which vertex each corner has. A point on a seam has several vertices, which
+//! may still share a UV or a normal. Most corners inherit theirs from the neighbouring triangle.
+
+mod maker;
+
+use maker::{Corner, Maker};
+
+use super::entropy::{Reader, Writer};
+use super::traversal::NONE;
+use super::{Effort, damaged, ensure};
+use crate::base::error::Result;
+use crate::base::memory;
+
+/// A vertex is the numbers of its UV, its normal and its point, then the last vertex before it at
+/// that point, or `NONE`.
+pub(super) type Vertex = [u32; 4];
+pub(super) const UV: usize = 0;
+pub(super) const NORMAL: usize = 1;
+pub(super) const POINT: usize = 2;
+const OLDER: usize = 3;
+
+/// What a corner does. Below `OTHER`, a state has a bit for each of the UV and the normal that is
+/// new, so with 0 the corner inherits its vertex. A triangle's three states make one byte.
+mod state {
+    /// It has another of its point's vertices.
+    pub(super) const OTHER: u8 = 4;
+    /// It has a new vertex, and says where the UV and the normal come from: 0 for a new value, 1
+    /// for the inherited vertex's, and more for another vertex's.
+    pub(super) const SPELT: u8 = 5;
+    pub(super) const COUNT: u8 = 6;
+}
+
+/// The vertices of a surface. They, their UVs and their normals are numbered as they come.
+pub(super) struct Seams {
+    pub(super) vertices: Vec<Vertex>,
+    /// The numbers of UVs and of normals.
+    pub(super) value_counts: [usize; 2],
+    /// For each vertex, those around its first corner: at the start and the end of the opposite side,
+    /// and behind that side. That is the start again unless the side is a gate.
+    pub(super) around: Vec<[u32; 3]>,
+}
+
+impl Seams {
+    /// Replaces the points of `triangles` with at most `most` vertices. `choose` is given each
+    /// triangle's number and corners.
+    #[inline(always)]
+    fn make(
+        triangles: &mut [[u32; 3]],
+        closed: &[[u32; 3]],
+        points: usize,
+        most: usize,
+        mut choose: impl FnMut(&mut Maker, usize, [Corner; 3]) -> Option<[u32; 3]>,
+    ) -> Result<Self> {
+        let (mut vertices, mut around) = (memory::zeroed(most)?, memory::zeroed(most)?);
+        let mut scratch = memory::filled(NONE, points + 4 * triangles.len() + 4)?;
+        let (newest, starts) = scratch.split_at_mut(points);
+        let mut maker = Maker {
+            vertices: &mut vertices[..most],
+            around: &mut around[..most],
+            starts,
+            newest,
+            len: 0,
+            value_counts: [0; 2],
+        };
+        for (number, (triangle, &closed)) in triangles.iter_mut().zip(closed).enumerate() {
+            let (corners, first_new) = (maker.meet(*triangle, closed), maker.len);
+            let chosen = choose(&mut maker, number, corners).ok_or_else(damaged)?;
+            maker.finish(number, chosen, closed[0], first_new);
+            *triangle = chosen;
+        }
+        let (len, value_counts) =
+            (maker.len as usize, [maker.value_counts[UV] as usize, maker.value_counts[NORMAL] as usize]);
+        vertices.truncate(len);
+        Ok(Self { vertices, value_counts, around })
+    }
+
+    /// Replaces the points of `triangles` with vertices, of which there are `count`.
+    #[inline(never)]
+    pub(super) fn read(
+        bits: &mut Reader,
+        triangles: &mut [[u32; 3]],
+        closed: &[[u32; 3]],
+        points: usize,
+        count: usize,
+    ) -> Result<Self> {
+        let all_states = bits.stream::<u8>(triangles.len(), 1)?;
+        let (ranks, sources) = (bits.list::<u8>(3 * triangles.len())?, bits.list::<u8>(6 * triangles.len())?);
+        let (all_states, mut ranks, mut sources) =
+            (&all_states[..triangles.len()], ranks.iter(), sources.as_chunks::<2>().0.iter());
+        let seams = Self::make(
+            triangles,
+            closed,
+            points,
+            count,
+            #[inline(always)]
+            |maker, number, [b, a, tip]| {
+                let states = all_states[number];
+                if states == 0 {
+                    return Some([maker.follow(b, 0)?, maker.follow(a, 0)?, maker.follow(tip, 0)?]);
+                }
+                let mut vertex = std::convert::identity(
+                    #[inline(always)]
+                    |corner, state| match state {
+                        ..state::OTHER => maker.follow(corner, state),
+                        state::OTHER => {
+                            maker.other(corner, if maker.has_choice(corner) { (*ranks.next()?).into() } else { 0 })
+                        }
+                        _ => maker.spell(corner, *sources.next()?),
+                    },
+                );
+                let (first, rest) = (states % state::COUNT, states / state::COUNT);
+                Some([vertex(b, first)?, vertex(a, rest % state::COUNT)?, vertex(tip, rest / state::COUNT)?])
+            },
+        )?;
+        ensure(seams.vertices.len() == count).map(|()| seams)
+    }
+
+    /// The same for corners that are to have the mesh's vertices `wanted`. `share` tells whether two
+    /// of those have the same `UV` or `NORMAL`. Also returns the mesh's vertex for each of its own.
+    pub(super) fn write(
+        bits: &mut Writer,
+        triangles: &mut [[u32; 3]],
+        closed: &[[u32; 3]],
+        points: usize,
+        wanted: &[u32],
+        share: impl Fn(usize, u32, u32) -> bool,
+        effort: Effort,
+    ) -> Result<(Self, Vec<u32>)> {
+        let (mut originals, mut all_states) = (Vec::with_capacity(points), Vec::with_capacity(triangles.len()));
+        let (mut ranks, mut spelt) = (Vec::new(), Vec::new());
+        let seams = Self::make(triangles, closed, points, wanted.len(), |maker, number, corners| {
+            let (mut states, mut vertices) = ([0; 3], [0; 3]);
+            let [b, a, tip] = corners;
+            let holds =
+                |corner: Corner, at: usize| originals.get(corner.inherited as usize) == Some(&wanted[3 * number + at]);
+            if holds(b, 0) && holds(a, 1) && (tip.inherited == NONE || holds(tip, 2)) {
+                all_states.push(0);
+                originals.extend((tip.inherited == NONE).then_some(wanted[3 * number + 2]));
+                return Some([b.inherited, a.inherited, maker.follow(tip, 0)?]);
+            }
+            for (at, corner) in corners.into_iter().enumerate() {
+                let (wanted, original) = (wanted[3 * number + at], |vertex: u32| originals[vertex as usize]);
+                let others = || (0..).map_while(|rank| maker.other(corner, rank));
+                let is_wanted = |&(vertex, _): &(u32, u8)| original(vertex) == wanted;
+                (states[at], vertices[at]) = if corner.inherited == NONE || original(corner.inherited) == wanted {
+                    (0, maker.follow(corner, 0)?)
+                } else if let Some((vertex, rank)) = { others().zip(0..).find(is_wanted) } {
+                    ranks.extend(maker.has_choice(corner).then_some(rank));
+                    (state::OTHER, vertex)
+                } else {
+                    let sources = [UV, NORMAL].map(|kind| {
+                        let mut known = [corner.inherited].into_iter().chain(others());
+                        known.position(|vertex| share(kind, original(vertex), wanted)).map_or(0, |rank| rank as u8 + 1)
+                    });
+                    let state = match sources {
+                        [0, 0] | [0, 1] | [1, 0] => 3 - sources[UV] - 2 * sources[NORMAL],
+                        _ => state::SPELT,
+                    };
+                    spelt.extend(sources.iter().filter(|_| state == state::SPELT));
+                    (state, maker.spell(corner, sources)?)
+                };
+                originals.resize(maker.len as usize, wanted);
+            }
+            all_states.push(states[0] + state::COUNT * (states[1] + state::COUNT * states[2]));
+            Some(vertices)
+        })?;
+        bits.stream(&all_states, 1, effort);
+        bits.list(&ranks, effort);
+        bits.list::<u8>(&spelt, effort);
+        Ok((seams, originals))
+    }
+}
