@@ -66,7 +66,7 @@ impl Job {
     /// Times the whole process.
     pub fn cost(&self) -> Result<Cost> {
         let bytes = self.watched()?.bytes;
-        Ok(Cost { seconds: best_of(|| self.once(Command::new(&self.words[0]).args(&self.words[1..])))?, bytes })
+        Ok(Cost { seconds: best_of(1.0, || self.once(Command::new(&self.words[0]).args(&self.words[1..])))?, bytes })
     }
 
     /// The same from two runs, or from one that takes over a second.
@@ -96,19 +96,25 @@ impl Job {
 
 /// Times a call in this process.
 pub fn call<R>(mut work: impl FnMut() -> Result<R>) -> Result<Cost> {
-    let once = || {
-        let start = Instant::now();
-        let _result = std::hint::black_box(work()?);
-        Ok(start.elapsed().as_secs_f64())
-    };
-    Ok(Cost { seconds: best_of(once)?, bytes: None })
+    Ok(Cost { seconds: best_of(1.0, || timed(&mut work))?, bytes: None })
 }
 
-/// The least time of as many runs as fill a second, and at least two.
-fn best_of(mut once: impl FnMut() -> Result<f64>) -> Result<f64> {
+/// The seconds that a call takes which is over within milliseconds.
+pub fn brief<R>(mut work: impl FnMut() -> Result<R>) -> Result<f64> {
+    best_of(0.05, || timed(&mut work))
+}
+
+fn timed<R>(work: impl FnOnce() -> Result<R>) -> Result<f64> {
+    let start = Instant::now();
+    let _result = std::hint::black_box(work()?);
+    Ok(start.elapsed().as_secs_f64())
+}
+
+/// The least time of as many runs as fill `seconds`, and at least two.
+fn best_of(seconds: f64, mut once: impl FnMut() -> Result<f64>) -> Result<f64> {
     let start = Instant::now();
     let mut best = once()?.min(once()?);
-    while start.elapsed().as_secs_f64() < 1.0 {
+    while start.elapsed().as_secs_f64() < seconds {
         best = best.min(once()?);
     }
     Ok(best)

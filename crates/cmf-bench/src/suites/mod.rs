@@ -2,6 +2,7 @@
 
 mod blender;
 mod c;
+mod codec;
 mod commands;
 mod growth;
 mod import;
@@ -28,4 +29,6 @@ pub const ALL: &[(&str, Suite)] = &[
     ("blender", blender::run),
     ("commands", commands::run),
     ("growth", growth::run),
+    ("codec", codec::run),
+    ("packing", codec::run_large),
 ];
