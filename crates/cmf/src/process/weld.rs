@@ -35,6 +35,11 @@ impl<'a> Column<'a> {
     pub(crate) fn at(&self, corner: usize) -> &'a [u32] {
         &self.words[self.index(corner) * self.width..][..self.width]
     }
+
+    #[inline]
+    fn is_same(&self, a: usize, b: usize) -> bool {
+        self.at(a).iter().zip(self.at(b)).all(|(a, b)| a == b)
+    }
 }
 
 pub(crate) fn mesh(mesh: &Mesh) -> Result<Welded> {
@@ -86,14 +91,11 @@ fn by_value(columns: &[Column], count: usize, corner: impl Fn(usize) -> usize + 
         }
         hasher.finish()
     };
-    let same = |a: &[u32], b: &[u32]| a.iter().zip(b).all(|(a, b)| a == b);
-    distinct::first_equal(count, hash, |a, b| {
-        columns.iter().all(|column| same(column.at(corner(a)), column.at(corner(b))))
-    })
+    distinct::first_equal(count, hash, |a, b| columns.iter().all(|column| column.is_same(corner(a), corner(b))))
 }
 
-/// Merges each corner with the first at its position if all their indices agree. Every other
-/// corner becomes a vertex of its own.
+/// Merges each corner with the first at its position if all their indices or values agree. Every
+/// other corner becomes a vertex of its own.
 fn by_index(columns: &[Column], positions: &[u32]) -> Result<Welded> {
     const STRAY: u32 = u32::MAX;
     let blocks = || parallel::ranges(positions.len(), parallel::BLOCK);
@@ -125,15 +127,13 @@ fn by_index(columns: &[Column], positions: &[u32]) -> Result<Welded> {
         for column in &others {
             let mark = |index: &mut u32, agrees: bool| *index |= STRAY * u32::from(!agrees);
             let owner = |index: u32| corners.get(index as usize).map_or(0, |&corner| corner as usize);
+            let corners = indices.iter_mut().zip(block.clone());
             match column.indices {
-                Some(own) => indices
-                    .iter_mut()
-                    .zip(&own[block.clone()])
-                    .for_each(|(index, &it)| mark(index, it == own[owner(*index)])),
-                None => indices
-                    .iter_mut()
-                    .zip(block.clone())
-                    .for_each(|(index, corner)| mark(index, corner == owner(*index))),
+                Some(own) => corners.for_each(|(index, corner)| {
+                    let owner = owner(*index);
+                    mark(index, own[corner] == own[owner] || column.is_same(corner, owner));
+                }),
+                None => corners.for_each(|(index, corner)| mark(index, column.is_same(corner, owner(*index)))),
             }
         }
         Ok(indices.iter().filter(|&&index| index == STRAY).count())
