@@ -11,7 +11,7 @@ from .materials import TEXTURES
 from .parts import Attribute, Material, Part
 
 
-def build_mesh(part: Part, name: str) -> bpy.types.Mesh:
+def build_mesh(part: Part, name: str, fixed_normals: bool) -> bpy.types.Mesh:
     corners = len(part.corner_vertices)
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(part.positions))
@@ -22,7 +22,9 @@ def build_mesh(part: Part, name: str) -> bpy.types.Mesh:
     mesh.polygons.foreach_set("loop_start", np.arange(0, corners, 3, dtype=np.uint32))
     mesh.update(calc_edges=True)
 
-    if part.normals:
+    if part.normals and fixed_normals:
+        add_attribute(mesh, "custom_normal", "FLOAT_VECTOR", "vector", part.normals)
+    elif part.normals:
         set_normals(mesh, part.normals)
     # Zeros stand in for the UVs of an object that had none.
     has_second = part.second_uvs is not None and part.second_uvs.values.any()
@@ -31,11 +33,15 @@ def build_mesh(part: Part, name: str) -> bpy.types.Mesh:
             at_corners = uvs.values.take(part.corner_vertices if uvs.indices is None else uvs.indices, axis=0)
             mesh.uv_layers.new(name=layer_name, do_init=False).uv.foreach_set("vector", at_corners.ravel())
     if part.colors:
-        values, indices = part.colors
-        layer = mesh.color_attributes.new("Color", "FLOAT_COLOR", "POINT" if indices is None else "CORNER")
-        layer.data.foreach_set("color", (values if indices is None else values.take(indices, axis=0)).ravel())
+        add_attribute(mesh, "Color", "FLOAT_COLOR", "color", part.colors)
         mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = "Color"
     return mesh
+
+
+def add_attribute(mesh: bpy.types.Mesh, name: str, kind: str, field: str, source: Attribute) -> None:
+    values, indices = source
+    attribute = mesh.attributes.new(name, kind, "POINT" if indices is None else "CORNER")
+    attribute.data.foreach_set(field, (values if indices is None else values.take(indices, axis=0)).ravel())
 
 
 def set_normals(mesh: bpy.types.Mesh, normals: Attribute) -> None:

@@ -55,6 +55,7 @@ class Geometry:
         loop_vertices, by_vertex = self.signed.new(loop_count)
         attributes[".corner_vert"].data.foreach_get("value", loop_vertices)
         by_loop = None
+        # A mesh of triangles has its loops in order already.
         if loop_count != 3 * count:
             loops, by_loop = self.unsigned.new(3 * count)
             mesh.loop_triangles.foreach_get("loops", loops)

@@ -4,16 +4,18 @@ import functools
 from pathlib import Path
 
 import bpy
-from bpy.props import CollectionProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from .axes import Axes
 from .building import build_material, build_mesh
 from .library import CmfError
+from .panel import row, section
 from .parts import read_parts
 from .progress import progress
 
 FROM_BLENDER = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
+HAS_FIXED_NORMALS = bpy.app.version >= (4, 5)
 
 
 class ImportCmf(ImportHelper, Axes, bpy.types.Operator):
@@ -28,6 +30,10 @@ class ImportCmf(ImportHelper, Axes, bpy.types.Operator):
     filepath: StringProperty(subtype="FILE_PATH", options=FROM_BLENDER)
     directory: StringProperty(subtype="DIR_PATH", options=FROM_BLENDER)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=FROM_BLENDER)
+    fixed_normals: BoolProperty(
+        name="Fixed Normals",
+        description="Import faster, with exact normals that do not turn when the mesh is edited. Needs Blender 4.5",
+    )
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         return set(self.invoke_popup(context))
@@ -35,6 +41,8 @@ class ImportCmf(ImportHelper, Axes, bpy.types.Operator):
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
         self.layout.use_property_decorate = False
+        if body := section(self.layout, "Geometry"):
+            row(body, self, "fixed_normals", HAS_FIXED_NORMALS)
         self.draw_axes(self.layout)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
@@ -55,7 +63,7 @@ class ImportCmf(ImportHelper, Axes, bpy.types.Operator):
                 for done, part in enumerate(parts):
                     show_progress((number + done / len(parts)) / len(paths))
                     name = part.name or path.stem.encode(errors="replace").decode()
-                    mesh = build_mesh(part, name)
+                    mesh = build_mesh(part, name, self.fixed_normals and HAS_FIXED_NORMALS)
                     if part.material:
                         mesh.materials.append(material(part.material))
                     objects.append(bpy.data.objects.new(name, mesh))

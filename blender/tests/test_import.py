@@ -47,6 +47,16 @@ def test_normals_turn_with_the_faces_when_edited() -> None:
     assert np.allclose(array(plane.data.corner_normals, "vector"), (0, -1, 0), atol=1e-3)
 
 
+@pytest.mark.parametrize("smooth", [False, True])
+def test_fixed_normals_are_exact_where_blender_has_them(smooth: bool) -> None:
+    sphere = add("uv_sphere")
+    if smooth:
+        sphere.data.shade_smooth()
+    expected = exported()
+    load("out.cmf", fixed_normals=True)
+    assert np.abs(exported() - expected).max() < (1e-6 if bpy.app.version >= (4, 5) else 0.02)
+
+
 @pytest.mark.parametrize("up", ["Y", "Z"])
 def test_the_settings_of_an_export_undo_it(up: str) -> None:
     add("monkey", location=(1, 2, 3))

@@ -30,13 +30,15 @@ pub fn run() -> Result<Vec<Table>> {
         let packed = export("export_scene.cmf", "packed.cmf", "pack=True")?;
         table.compare("Export packed", input, packed, "glTF export", export("export_scene.gltf", "scene.glb", "")?);
 
-        let import = |operator, file| blender.cost(Path::new("-"), operator, file, "");
-        let obj = import("wm.obj_import", "scene.obj")?;
+        let import = |operator, file, settings| blender.cost(Path::new("-"), operator, file, settings);
+        let obj = import("wm.obj_import", "scene.obj", "")?;
         // Classic has no parts, so many objects would come back as one, which is less work.
         if name.starts_with("textured") {
-            table.compare("Import classic", input, import("import_scene.cmf", "scene.cmf")?, "OBJ import", obj);
+            for (job, settings) in [("Import classic", ""), ("Import classic, fixed normals", "fixed_normals=True")] {
+                table.compare(job, input, import("import_scene.cmf", "scene.cmf", settings)?, "OBJ import", obj);
+            }
         }
-        table.compare("Import packed", input, import("import_scene.cmf", "packed.cmf")?, "OBJ import", obj);
+        table.compare("Import packed", input, import("import_scene.cmf", "packed.cmf", "")?, "OBJ import", obj);
     }
     Ok(vec![table])
 }
