@@ -143,10 +143,10 @@ fn choose_grid(words: &[Cell], lanes: usize, own: Option<Grid>, effort: Effort) 
     let size = |&(number, grid): &(u32, Grid)| {
         let corrections =
             sample.iter().flat_map(|value| (0..lanes).map(|lane| split(grid, lane, value[lane] as u32).1));
-        // The first class of a correction is the dearest.
+        // A correction's class costs bits too, and unlike a cell it cannot be predicted.
         let sizes = corrections.map(|correction| class(zigzag(correction)) + 2 * u32::from(correction != 0));
         let cells = -super::entropy::log2(grid.step as f32) * (sample.len() * lanes) as f32;
-        (sizes.sum::<u32>() as f32 + cells) as i64 + i64::from(number == binary)
+        (sizes.sum::<u32>() as f32 * 1.125 + cells) as i64 + i64::from(number == binary)
     };
     let grids = (OWN..BINARY).chain([binary]).filter_map(|number| Some((number, numbered_grid(number, own)?)));
     grids

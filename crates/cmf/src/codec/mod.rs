@@ -82,7 +82,7 @@ impl<'a> Budget<'a> {
         if self.spent > self.most {
             return Err(Error::invalid("the packed model claims more than so few bytes can hold"));
         }
-        self.limits.check_decompressed(weight / 16)
+        self.limits.check_decompressed(weight)
     }
 }
 

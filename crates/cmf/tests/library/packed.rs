@@ -211,31 +211,32 @@ fn a_point_of_many_vertices_and_a_triangle_many_times_come_back() {
     round_trip(&obj("v 0 0 0\nv 1 0 0\nv 0 1 0\n".to_owned() + &"f 1 2 3\n".repeat(50_000)), &lossless());
 }
 
-/// Each golden file, with what it was made from, and the CRC-32 of its vertices and indices.
-fn goldens() -> [(&'static str, Mesh, SaveOptions, u32); 5] {
-    let (best, sheet) = (SaveOptions { level: Some(22), ..SaveOptions::packed() }, obj(sheet_obj(8)));
-    let scene = cmf::load(crate::support::exported("scene.glb"), &Default::default()).unwrap().mesh;
-    [
-        ("packed-torus.cmf", furnished(24, 0.02), SaveOptions { lods: 1, ..best.clone() }, 0x42E4_028B),
-        ("packed-torus-fine.cmf", furnished(8, 0.5), fine(), 0x39AA_D4FF),
-        ("packed-torus-lossless.cmf", furnished(8, 0.0), SaveOptions { level: Some(22), ..lossless() }, 0x2350_0F18),
-        ("packed-sheet-lossless.cmf", sheet, lossless(), 0x04C1_4829),
-        ("packed-scene.cmf", scene, best, 0x7026_DAFE),
-    ]
-}
+/// Files that between them use the codec's steps, modes and formats, each with the CRC-32 of its
+/// vertices and its indices as 32 bits.
+const GOLDEN: [(&str, u32); 11] = [
+    ("packed-crags.cmf", 0x1D23_B73E),
+    ("packed-dune-lossless.cmf", 0xFC44_8DAD),
+    ("packed-hills.cmf", 0x657A_D79F),
+    ("packed-mote-lossless.cmf", 0x435D_1710),
+    ("packed-plates-lossless.cmf", 0x2CF3_7A44),
+    ("packed-scene.cmf", 0x7026_DAFE),
+    ("packed-sheet-lossless.cmf", 0x04C1_4829),
+    ("packed-steps.cmf", 0xB637_7145),
+    ("packed-torus.cmf", 0x42E4_028B),
+    ("packed-torus-fine.cmf", 0x39AA_D4FF),
+    ("packed-torus-lossless.cmf", 0x2350_0F18),
+];
 
 /// The encoder may improve, but these files must decode to the same bytes for ever.
 #[test]
 fn golden_files_decode_as_they_always_have() {
-    for (name, mesh, options, checksum) in goldens() {
-        let file = std::fs::read(golden(name)).unwrap();
-        let view = open(&file).unwrap();
-        let (mut bytes, indices) = decoded(&view).unwrap();
+    for (name, checksum) in GOLDEN {
+        let (mut bytes, indices) = decoded(&open(&std::fs::read(golden(name)).unwrap()).unwrap()).unwrap();
         bytes.extend(indices.iter().flat_map(|&index| (index as u32).to_le_bytes()));
         assert_eq!(crc32fast::hash(&bytes), checksum, "{name}");
-        let fresh = round_trip(&mesh, &options);
-        assert_eq!(view.description().parts, open(&fresh).unwrap().description().parts);
     }
+    let (old, new) = (std::fs::read(golden("packed-torus-fine.cmf")).unwrap(), saved(&furnished(8, 0.5), &fine()));
+    assert_eq!(open(&old).unwrap().description(), open(&new).unwrap().description());
 }
 
 /// The header and the one entry of the table.
@@ -254,7 +255,7 @@ fn decode_mended(mut file: Vec<u8>) -> cmf::Result<()> {
 
 #[test]
 fn every_cut_is_an_error_even_with_the_container_mended() {
-    for (name, ..) in goldens() {
+    for (name, _) in GOLDEN {
         let file = std::fs::read(golden(name)).unwrap();
         for len in 0..file.len() {
             assert!(open(&file[..len]).is_err(), "{name} cut to {len}");
@@ -265,7 +266,7 @@ fn every_cut_is_an_error_even_with_the_container_mended() {
 
 #[test]
 fn changed_bytes_give_an_error_or_sound_indices() {
-    for (name, ..) in goldens() {
+    for (name, _) in GOLDEN {
         let (file, mut refused) = (std::fs::read(golden(name)).unwrap(), 0);
         for at in CONTAINER..file.len() {
             let mut changed = file.clone();

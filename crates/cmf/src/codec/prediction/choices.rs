@@ -128,7 +128,7 @@ impl Values<'_> {
                 let actual = &self.cells[value as usize];
                 let mut miss = i32x4::load_array_ref(simd, actual) - i32x4::load_array_ref(simd, predicted);
                 if has_palettes {
-                    let lane = |lane: usize| lookups[lane].place(actual[lane]).wrapping_sub(lookups[lane].place(predicted[lane]));
+                    let lane = |at: usize| lookups[at].place(actual[at]).wrapping_sub(lookups[at].place(predicted[at]));
                     miss = i32x4::load_array(simd, [lane(0), lane(1), lane(2), lane(3)]);
                 }
                 (((miss << 1) ^ (miss >> 31)) & in_use).store_array(predicted);
@@ -141,54 +141,57 @@ impl Values<'_> {
         Vec::from_iter((0..self.mode_count).map(|mode| classes(&self.residuals(palettes, mode, values))))
     }
 
-    /// Chooses and writes the palettes.
-    fn palettes(&self, bits: &mut Writer, sample: &[u32], effort: Effort) -> Result<([Palette; 4], Prices)> {
-        let (mut palettes, scale) = (<[Palette; 4]>::default(), self.cells.len() as f32 / sample.len() as f32);
-        let plain = self.trials(&palettes, sample);
-        let best = |trials: &Trials| Prices::best(trials, scale, effort.toll(self.time.other_modes));
-        let (mut prices, toll) = (best(&plain), effort.toll(self.time.palettes));
+    /// Each lane's palette, if it saves more than its code costs when values keep their `modes`.
+    /// Also returns the bits of those codes.
+    fn palettes(&self, sample: &[u32], plain: &Trials, modes: &[u8], effort: Effort) -> Result<([Palette; 4], f32)> {
+        let (mut palettes, mut total) = (<[Palette; 4]>::default(), 0.0);
         for (lane, palette) in palettes[..self.lanes].iter_mut().enumerate() {
-            if prices.total > toll * sample.len() as f32 {
-                *palette = Palette::of(self.cells.iter().map(|cell| cell[lane]))?.unwrap_or_default();
-            }
+            *palette = Palette::of(self.cells.iter().map(|cell| cell[lane]))?;
         }
-        let mut codes = palettes.each_ref().map(|palette| palette.code(effort));
-        if !palettes.iter().all(Palette::is_empty) {
-            let (mut listed, modes) = (self.trials(&palettes, sample), prices.choose(&plain, sample.len()));
-            for lane in 0..self.lanes {
-                let size = |trials: &Trials| {
-                    let mut counts = [0; 64];
-                    modes
-                        .iter()
-                        .enumerate()
-                        .for_each(|(at, &mode)| counts[usize::from(trials[usize::from(mode)][at][lane])] += 1);
-                    size_of_classes(&counts) * scale
-                };
-                if size(&listed) + codes[lane].len() as f32 + effort.toll(PALETTE_TOLL) >= size(&plain) {
-                    (palettes[lane], codes[lane]) = (Palette::default(), Palette::default().code(effort));
-                    listed
-                        .iter_mut()
-                        .flatten()
-                        .zip(plain.iter().flatten())
-                        .for_each(|(to, from)| to[lane] = from[lane]);
+        if palettes.iter().all(Palette::is_empty) {
+            return Ok((palettes, total));
+        }
+        let listed = self.trials(&palettes, sample);
+        for (lane, palette) in palettes.iter_mut().enumerate() {
+            let size = |trials: &Trials| {
+                let mut counts = [0; 64];
+                for (at, &mode) in modes.iter().enumerate() {
+                    counts[usize::from(trials[usize::from(mode)][at][lane])] += 1;
                 }
-            }
-            let (with, lists) = (best(&listed), codes.iter().map(Writer::len).sum::<usize>() as f32);
-            if with.total + lists / scale + toll * (sample.len() as f32) < prices.total {
-                prices = with;
+                size_of_classes(&counts) * self.cells.len() as f32 / sample.len() as f32
+            };
+            let code = palette.code(effort).len() as f32;
+            if size(&listed) + code + effort.toll(PALETTE_TOLL) < size(plain) {
+                total += code;
             } else {
-                (palettes, codes) = (Default::default(), from_fn(|_| Palette::default().code(effort)));
+                *palette = Palette::default();
             }
         }
-        codes[..self.lanes].iter().for_each(|code| bits.append(code));
-        Ok((palettes, prices))
+        Ok((palettes, total))
+    }
+
+    /// The palettes, and the prices by which to choose modes.
+    fn plan(&self, effort: Effort) -> Result<([Palette; 4], Prices)> {
+        let sample = Vec::from_iter(effort.sample(self.cells.len()).map(|value| value as u32));
+        let (none, scale) = (<[Palette; 4]>::default(), self.cells.len() as f32 / sample.len() as f32);
+        let best = |trials: &Trials| Prices::best(trials, scale, effort.toll(self.time.other_modes));
+        let (trials, toll) = (self.trials(&none, &sample), effort.toll(self.time.palettes) * sample.len() as f32);
+        let plain = best(&trials);
+        if plain.total > toll {
+            let (palettes, codes) = self.palettes(&sample, &trials, &plain.choose(&trials, sample.len()), effort)?;
+            let listed = (codes > 0.0).then(|| best(&self.trials(&palettes, &sample)));
+            if let Some(listed) = listed.filter(|listed| listed.total + codes / scale + toll < plain.total) {
+                return Ok((palettes, listed));
+            }
+        }
+        Ok((none, plain))
     }
 
     /// Writes what [`Residuals`](super::residuals::Residuals) reads.
     pub(super) fn write(&self, bits: &mut Writer, effort: Effort) -> Result<()> {
         let (len, lanes) = (self.cells.len(), self.lanes);
-        let sample = Vec::from_iter(effort.sample(len).map(|value| value as u32));
-        let (palettes, prices) = self.palettes(bits, &sample, effort)?;
+        let (palettes, prices) = self.plan(effort)?;
+        palettes[..lanes].iter().for_each(|palette| bits.append(&palette.code(effort)));
 
         let (mut modes, mut numbers) = (Vec::with_capacity(len), [Vec::with_capacity(len * lanes + 4), Vec::new()]);
         for piece in Vec::from_iter(0..len as u32).chunks(1024) {

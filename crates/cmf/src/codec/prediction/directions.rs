@@ -34,7 +34,8 @@ impl Form {
         dispatch!(Level::new(), simd => for batch in cells.as_chunks_mut::<BATCH>().0 {
             let [x, y, z, sign] = lanes::columns(simd, batch);
             let [x, y, z, sign]: [f32x16<_>; 4] = [x.bitcast(), y.bitcast(), z.bitcast(), sign.bitcast()];
-            let sign = sign.simd_lt(0.0).select(i32x16::splat(simd, self.unit.wrapping_neg()), i32x16::splat(simd, self.unit));
+            let one = i32x16::splat(simd, self.unit);
+            let sign = sign.simd_lt(0.0).select(-one, one);
             if self.is_octahedral {
                 let scale = unit / (x.abs() + y.abs() + z.abs());
                 let (u, v, is_below) = (x * scale, y * scale, z.simd_lt(0.0));
@@ -176,7 +177,8 @@ pub(crate) fn read(bits: &mut Reader, Sums(sums, count): Sums, form: Form) -> Re
     cells.truncate(count);
     match form.lanes {
         2 if !residuals.has_palettes() => dispatch!(Level::new(), simd => {
-            for (value, (&mode, numbers)) in residuals.modes.iter().zip(residuals.numbers.windows(4).step_by(2)).enumerate() {
+            let numbers = residuals.numbers.windows(4).step_by(2);
+            for (value, (&mode, numbers)) in residuals.modes.iter().zip(numbers).enumerate() {
                 let predicted = i32x4::load_array_ref(simd, &cells[value.saturating_sub(mode.into())]);
                 residuals::add(predicted, numbers).store_array(&mut cells[value]);
             }

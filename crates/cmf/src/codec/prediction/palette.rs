@@ -78,8 +78,8 @@ impl Palette {
         Ok(Self { cells, index })
     }
 
-    /// The palette of `cells`, unless they use most of their range.
-    pub(super) fn of(cells: impl Iterator<Item = i32> + Clone) -> Result<Option<Self>> {
+    /// The palette of `cells`, or none if they seldom repeat or use most of their range.
+    pub(super) fn of(cells: impl Iterator<Item = i32> + Clone) -> Result<Self> {
         let (least, most, len) = cells
             .clone()
             .fold((i32::MAX, i32::MIN, 0), |(least, most, len), cell| (cell.min(least), cell.max(most), len + 1));
@@ -94,9 +94,8 @@ impl Palette {
             sorted.dedup();
             sorted
         };
-        (len >= 8 && distinct.len() < range - range / 4 && distinct.len() < len - len / 8)
-            .then(|| Self::new(distinct))
-            .transpose()
+        let is_sparse = len >= 8 && distinct.len() < range - range / 4 && distinct.len() < len - len / 8;
+        Self::new(if is_sparse { distinct } else { Vec::new() })
     }
 
     pub(super) fn is_empty(&self) -> bool {

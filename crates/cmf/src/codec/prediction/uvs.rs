@@ -5,7 +5,7 @@ use std::hint::select_unpredictable as select;
 use fearless_simd::{Level, dispatch};
 
 use super::choices::{Time, Values, each};
-use super::lanes::{self, BATCH, cross, dot, length, round};
+use super::lanes::{self, BATCH, cross, dot, length, round, vectors};
 use super::residuals::Residuals;
 use super::{Cell, Numbering, Shape};
 use crate::base::error::Result;
@@ -101,16 +101,18 @@ impl<'a> Layer<'a> {
             for (firsts, factors) in self.firsts.chunks(BATCH).zip(factors.as_chunks_mut().0) {
                 for (at, &vertex) in (0..BATCH).zip(firsts) {
                     let [start, end, behind] = around[vertex as usize];
-                    let (origin, end, tip, behind) = (*position(start), *position(end), *position(vertex), *position(behind));
+                    let (origin, end) = (*position(start), *position(end));
+                    let (tip, behind) = (*position(vertex), *position(behind));
                     sides[at] = lanes::difference(simd, &end, &origin);
                     tips[at] = lanes::difference(simd, &tip, &origin);
                     backs[at] = lanes::difference(simd, &behind, &origin);
                 }
-                let (side, tip, back) = (lanes::vectors(simd, &sides), lanes::vectors(simd, &tips), lanes::vectors(simd, &backs));
+                let (side, tip, back) = (vectors(simd, &sides), vectors(simd, &tips), vectors(simd, &backs));
                 let (one, area) = ((1 << SHIFT) as f32, length(cross(tip, side)));
                 let (scale, ratio) = (one / dot(side, side), area / length(cross(back, side)));
                 let (along, unfolded) = (dot(tip, side), dot(tip, side) + ratio * dot(back, side));
-                lanes::store([round(along * scale), round(area * scale), round(unfolded * scale), round(ratio * one)], factors);
+                let (along, height) = (round(along * scale), round(area * scale));
+                lanes::store([along, height, round(unfolded * scale), round(ratio * one)], factors);
             }
         });
         Ok(factors)
