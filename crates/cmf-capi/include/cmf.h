@@ -595,7 +595,7 @@ const CMF_Level *CMF_GetLevel(const CMF_Model *Model, uint32_t Level);
 CMF_Status CMF_GetBuffers(const CMF_Model *Model, const void **OutVertices, const void **OutIndices);
 
 /**
- * Fills your own buffers, such as mapped GPU memory, with what CMF_GetBuffers() would give.
+ * Fills your own buffers with what CMF_GetBuffers() would give.
  *
  * @param Model The model.
  * @param Vertices Receives the vertices.

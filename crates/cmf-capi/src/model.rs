@@ -105,7 +105,7 @@ impl CMF_Model {
     }
 }
 
-/// Fills your own buffers, such as mapped GPU memory, with what CMF_GetBuffers() would give.
+/// Fills your own buffers with what CMF_GetBuffers() would give.
 ///
 /// @param Model The model.
 /// @param Vertices Receives the vertices.
