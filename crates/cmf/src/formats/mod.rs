@@ -38,11 +38,14 @@ pub(crate) const HAS_IMPORTERS: bool = cfg!(any(feature = "text", feature = "fbx
 pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Option<Layout>)> {
     let head = input.head(64)?;
     let is = |magic: &[u8]| head.starts_with(magic);
+    // BOB's files begin with numbers, which may spell a magic of four bytes by chance.
+    let is_raw = matches!(named, Some(Format::Bob | Format::Ibo));
+    let is_short = |magic, later: &[u8; 4]| is(magic) && (!is_raw || head.array_windows().any(|four| four == later));
     let format = match named {
         // A binary STL's header is free text, which may begin like anything.
         #[cfg(feature = "stl")]
         Some(Format::Stl) if stl::has_binary_size(input)? => Format::Stl,
-        _ if is(v2::MAGIC) => return Ok((Format::Cmf, Some(Layout::V2))),
+        _ if is_short(v2::MAGIC, b"\x02\0\0\0") => return Ok((Format::Cmf, Some(Layout::V2))),
         // Version 1's magic starts with the classic one.
         _ if is(v1::MAGIC) => return Ok((Format::Cmf, Some(Layout::V1))),
         _ if is(classic::MAGIC) => return Ok((Format::Cmf, Some(Layout::Classic))),
@@ -55,9 +58,9 @@ pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Op
         _ if head.is_empty() => return Err(Error::invalid("no triangles: the file is empty")),
         #[cfg(feature = "stl")]
         None if stl::has_binary_size(input)? => Format::Stl,
-        _ if is(b"glTF") => Format::Glb,
+        _ if is_short(b"glTF", b"JSON") => Format::Glb,
         _ if is(b"Kaydara FBX Binary") || is(b"; FBX") => Format::Fbx,
-        _ if is(b"ply\n") || is(b"ply\r") => Format::Ply,
+        _ if is_short(b"ply\n", b"form") || is_short(b"ply\r", b"form") => Format::Ply,
         Some(Format::Cmf) => return Err(Error::invalid("not a CMF file: it does not start with a CMF magic")),
         Some(format) if format.is_readable() => format,
         _ if is(b"solid") => Format::Stl,

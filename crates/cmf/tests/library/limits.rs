@@ -29,7 +29,8 @@ fn every_format_takes_as_many_triangles_as_the_limit_and_no_more() {
 #[test]
 fn every_kind_of_compression_obeys_the_limit() {
     let tight = within(Limits { decompressed_bytes: 50, ..Limits::default() });
-    let golden = ["tent-classic-zstd.cmf", "tent-v1-zstd.cmf"].map(|name| cases().with_file_name("golden").join(name));
+    let golden = ["tent-classic-zstd.cmf", "tent-v1-zstd.cmf", "packed-torus.cmf"]
+        .map(|name| cases().with_file_name("golden").join(name));
     for path in golden.into_iter().chain(["gltfpack-cc.glb", "scene-draco.glb", "scene.fbx"].map(exported)) {
         assert_fails(cmf::load(&path, &tight), Limit, &[]);
     }

@@ -144,3 +144,14 @@ fn the_bytes_do_not_depend_on_the_threads() {
         assert!(one == many, "{options:?}");
     }
 }
+
+#[test]
+fn numbers_that_spell_a_magic_are_still_numbers() {
+    for magic in [b"ply\n", b"ply\r", b"glTF", b"\x89CMF"] {
+        let first = [f32::from_le_bytes(*magic), 0.0, 0.0];
+        let mesh = Mesh::new(Attribute::per_corner(vec![first, [0.0; 3], [0.0, 1.0, 0.0]])).unwrap();
+        assert_eq!(saved_and_loaded(&mesh, &format(Format::Ibo)).positions().at(0), first);
+        let misnamed = cmf::load_bytes(&saved(&mesh, &layout(Layout::V2)), &as_format(Format::Ibo)).unwrap();
+        assert_eq!(misnamed.source.format, Format::Cmf);
+    }
+}
