@@ -7,6 +7,9 @@ use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 use crate::gpu::Description;
 
+/// About what decoding a block takes.
+const SCRATCH_BYTES: usize = 16 << 20;
+
 /// The blocks of a packed model.
 #[derive(Debug)]
 pub(crate) struct Packed<'a>(Vec<Block<'a>>);
@@ -50,6 +53,11 @@ impl<'a> Packed<'a> {
 
     /// Fills buffers of exactly the sizes that `model` gives.
     pub(crate) fn decode(&self, model: &Description, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
+        if self.0.len() > 1 {
+            // Having freed this much at once, glibc keeps a block's memory for the next. Otherwise it
+            // hands it back each time, and page faults take as long as decoding does.
+            memory::ensure_room(SCRATCH_BYTES)?;
+        }
         let (layout, index_size) = (&model.layout, model.index_size());
         let vertices = parallel::shares(vertices, self.0.iter().map(|block| block.vertices * layout.stride))?;
         let indices = parallel::shares(indices, self.0.iter().map(|block| 3 * block.triangles * index_size))?;
