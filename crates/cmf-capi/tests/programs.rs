@@ -69,6 +69,11 @@ fn writing() {
 }
 
 #[test]
+fn scenes() {
+    run_c("scenes");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn threads() {
     run_c("threads");
