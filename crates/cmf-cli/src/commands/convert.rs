@@ -28,6 +28,8 @@ pub fn run(flags: &Convert) -> Result {
             (is_pipe(output), "--depfile needs a file as the output"),
             (is_model || is_pipe(depfile), "--depfile needs a file of its own, such as model.d"),
         ])?;
+        // Names that it cannot spell are refused before anything is written.
+        depfile::rule(output, Some(input), &[])?;
     }
     if !is_pipe(input) && input.is_dir() { folder::run(input, output, flags) } else { file(input, output, flags) }
 }
