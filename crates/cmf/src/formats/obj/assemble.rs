@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::chunk::{Chunk, ColorRange, UNCOLORED};
+use super::chunk::Chunk;
+use super::colors::Colors;
 use super::groups::Groups;
 use super::index::{self, MISSING, MOST_VALUES};
 use crate::base::error::{Error, Result};
@@ -10,7 +11,6 @@ use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 use crate::formats::Context;
 use crate::formats::text::{Cursor, Span, Text};
-use crate::mesh::color::{linear_from_srgb, srgb_from_linear};
 use crate::mesh::{Attribute, Draft, Indices, Mesh, Polygons};
 
 #[derive(Default)]
@@ -18,9 +18,7 @@ pub(super) struct Assembly {
     positions: Vec<[f32; 3]>,
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
-    colors: Vec<[f32; 4]>,
-    color_range: ColorRange,
-    paint: Vec<(usize, [u8; 3])>,
+    colors: Colors,
     position_indices: Vec<u32>,
     uv_indices: OtherIndices,
     normal_indices: OtherIndices,
@@ -78,17 +76,10 @@ impl Assembly {
             self.groups.apply(first_triangle + triangle, statement)?;
         }
 
-        if !chunk.colors.is_empty() {
-            memory::pad(&mut self.colors, self.positions.len(), UNCOLORED)?;
-            memory::extend_one_of(left, &mut self.colors, &chunk.colors)?;
-        }
-        chunk.paint.iter_mut().for_each(|(after, _)| *after += self.positions.len());
-        memory::extend(&mut self.paint, &chunk.paint)?;
+        self.colors.append(&chunk.colors, self.positions.len(), left)?;
         memory::extend_one_of(left, &mut self.positions, &chunk.positions)?;
         memory::extend_one_of(left, &mut self.uvs, &chunk.uvs)?;
         memory::extend_one_of(left, &mut self.normals, &chunk.normals)?;
-        self.color_range.above_one |= chunk.color_range.above_one;
-        self.color_range.not_bytes |= chunk.color_range.not_bytes;
         self.has_loose_elements |= chunk.has_loose_elements;
         Ok(())
     }
@@ -127,7 +118,7 @@ impl Assembly {
         Err(Error::invalid("the file changed while it was being read"))
     }
 
-    pub(super) fn finish(mut self, context: &mut Context) -> Result<Draft> {
+    pub(super) fn finish(self, context: &mut Context) -> Result<Draft> {
         if self.position_indices.is_empty() {
             return Err(Error::invalid(match self.positions.len() {
                 0 => "no triangles: the file has neither vertices nor faces; is it an OBJ?".to_owned(),
@@ -137,7 +128,7 @@ impl Assembly {
         if self.has_loose_elements {
             context.leave_out("lines and points");
         }
-        self.finish_colors()?;
+        let colors = self.colors.finish(self.positions.len())?;
         let indices = Arc::new(self.position_indices);
         let mut mesh = Mesh::new(Attribute::from_valid(self.positions, Some(indices.clone())))?;
         if let Some(uvs) = self.uv_indices.attribute(self.uvs, [0.0; 2], &indices)? {
@@ -146,36 +137,11 @@ impl Assembly {
         if let Some(normals) = self.normal_indices.attribute(self.normals, [f32::NAN; 3], &indices)? {
             mesh = mesh.with_normals(normals)?;
         }
-        if !self.colors.is_empty() {
-            mesh = mesh.with_colors(Attribute::from_valid(self.colors, Some(indices)))?;
+        if let Some(colors) = colors {
+            mesh = mesh.with_colors(Attribute::from_valid(colors, Some(indices)))?;
         }
         let (parts, materials, shading) = self.groups.finish(mesh.triangle_count(), context)?;
         Ok(Draft { mesh: mesh.with_parts(parts, materials)?, polygons: self.polygons, shading })
-    }
-
-    fn finish_colors(&mut self) -> Result<()> {
-        if self.colors.is_empty() && self.paint.is_empty() {
-            return Ok(());
-        }
-        let of_byte: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0));
-        let ran_to_255 = self.color_range.above_one && !self.color_range.not_bytes;
-        let rescaled = |linear: f32| of_byte[(srgb_from_linear(linear) + 0.5) as u8 as usize];
-        memory::pad(&mut self.colors, self.positions.len(), UNCOLORED)?;
-        parallel::update(&mut self.colors, |_, color| match *color {
-            [.., alpha] if alpha.is_nan() => *color = [1.0; 4],
-            [r, g, b, alpha] if ran_to_255 => {
-                *color = [rescaled(r), rescaled(g), rescaled(b), if alpha > 1.0 { alpha / 255.0 } else { alpha }];
-            }
-            _ => {}
-        });
-        // A block of ZBrush's colours belongs to the vertices just before it.
-        for block in self.paint.chunk_by(|a, b| a.0 == b.0) {
-            let first = block[0].0.saturating_sub(block.len());
-            for (color, (_, rgb)) in self.colors[first..].iter_mut().zip(block) {
-                color[..3].copy_from_slice(&rgb.map(|byte| of_byte[byte as usize]));
-            }
-        }
-        Ok(())
     }
 }
 

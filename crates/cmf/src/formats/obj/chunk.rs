@@ -2,16 +2,13 @@
 
 use glam::DVec3;
 
+use super::colors::Colors;
 use super::index::{self, MISSING};
 use super::plain;
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::formats::text::{Cursor, Span, Text, find_line_starts};
 use crate::mesh::Polygons;
-use crate::mesh::color::linear_from_srgb;
-
-/// Stands for a vertex with no colour until the range of the others is known.
-pub(super) const UNCOLORED: [f32; 4] = [f32::NAN; 4];
 
 /// A statement that changes the state of those after it.
 pub(super) enum Statement {
@@ -30,11 +27,7 @@ pub(super) struct Chunk {
     /// Those that are not numbers are NaN, as in `normals`.
     pub(super) uvs: Vec<[f32; 2]>,
     pub(super) normals: Vec<[f32; 3]>,
-    /// Up to the last position that has one.
-    pub(super) colors: Vec<[f32; 4]>,
-    pub(super) color_range: ColorRange,
-    /// ZBrush's colours, each with the number of positions before it.
-    pub(super) paint: Vec<(usize, [u8; 3])>,
+    pub(super) colors: Colors,
     /// The codes of `index` for positions, UVs and normals, up to the last triangle that has any.
     pub(super) triangles: [Vec<[u32; 3]>; 3],
     pub(super) polygons: Polygons,
@@ -44,13 +37,6 @@ pub(super) struct Chunk {
     pub(super) has_loose_elements: bool,
     pub(super) batch: plain::Batch,
     line_starts: Vec<usize>,
-}
-
-/// What tells colours of 0 to 255 from those of 0 to 1.
-#[derive(Default, Clone, Copy)]
-pub(super) struct ColorRange {
-    pub(super) above_one: bool,
-    pub(super) not_bytes: bool,
 }
 
 impl Chunk {
@@ -83,7 +69,6 @@ impl Chunk {
         self.uvs.clear();
         self.normals.clear();
         self.colors.clear();
-        self.paint.clear();
         self.triangles.iter_mut().for_each(Vec::clear);
         self.polygons.clear();
         self.statements.clear();
@@ -154,7 +139,7 @@ impl Chunk {
             }
             b"" if cursor.rest().get(..5).is_some_and(|tag| tag.eq_ignore_ascii_case(b"#MRGB")) => {
                 cursor.advance(5);
-                self.zbrush_paint(cursor.word())?;
+                self.colors.add_paint(self.positions.len(), cursor.word())?;
                 None
             }
             _ if is_garbled_geometry(start.rest()) => {
@@ -198,26 +183,9 @@ impl Chunk {
         }
         if count >= 3 {
             unread.map(Cursor::not_finite).transpose()?;
-            let [r, g, b, alpha] = values;
-            self.color_range.above_one |= r.max(g).max(b) > 1.0;
-            self.color_range.not_bytes |= [r, g, b].iter().any(|&value| f64::from(value as u8) != value);
-            memory::pad(&mut self.colors, self.positions.len(), UNCOLORED)?;
-            memory::push(
-                &mut self.colors,
-                [linear_from_srgb(r), linear_from_srgb(g), linear_from_srgb(b), alpha as f32],
-            )?;
+            self.colors.add(self.positions.len(), values)?;
         }
         Ok(cursor)
-    }
-
-    /// Eight hexadecimal digits a vertex: mask, red, green, blue.
-    fn zbrush_paint(&mut self, digits: &[u8]) -> Result<()> {
-        let colors =
-            digits.chunks_exact(8).map_while(|color| u32::from_str_radix(str::from_utf8(color).ok()?, 16).ok());
-        for [_mask, rgb @ ..] in colors.map(u32::to_be_bytes) {
-            memory::push(&mut self.paint, (self.positions.len(), rgb))?;
-        }
-        Ok(())
     }
 
     #[inline(always)]

@@ -47,18 +47,20 @@ pub(super) fn parse<'a>(chunk: &mut Chunk, lines: Lines<'a>) -> Result<Lines<'a>
 fn parse_runs<'a, S: Simd>(simd: S, chunk: &mut Chunk, mut lines: Lines<'a>) -> Result<Lines<'a>> {
     while let Some((line, _)) = lines.split_first() {
         let start = lines.at;
-        lines = match line {
-            [b'v', b't', ..] => vectors(simd, lines, b"vt", &mut chunk.uvs, &mut chunk.batch)?,
-            [b'v', b'n', ..] => vectors(simd, lines, b"vn", &mut chunk.normals, &mut chunk.batch)?,
-            [b'v', ..] if chunk.origin == glam::DVec3::ZERO => {
-                vectors(simd, lines, b"v", &mut chunk.positions, &mut chunk.batch)?
+        match line {
+            [b'v', b't', ..] => {
+                append(&mut chunk.uvs, vectors(simd, &mut lines, b"vt", &mut chunk.batch), FixedPoint::to_f32)?
             }
+            [b'v', b'n', ..] => {
+                append(&mut chunk.normals, vectors(simd, &mut lines, b"vn", &mut chunk.batch), FixedPoint::to_f32)?
+            }
+            [b'v', ..] if chunk.origin == glam::DVec3::ZERO => positions(simd, &mut lines, chunk)?,
             _ => match after_keyword(line, b"f").and_then(|line| line.split(|&byte| byte <= b' ').next()) {
-                Some(corner @ [b'-', ..]) => faces_like::<S, true>(simd, corner, lines, chunk)?,
-                Some(corner) => faces_like::<S, false>(simd, corner, lines, chunk)?,
-                None => lines,
+                Some(corner @ [b'-', ..]) => lines = faces_like::<S, true>(simd, corner, lines, chunk)?,
+                Some(corner) => lines = faces_like::<S, false>(simd, corner, lines, chunk)?,
+                None => {}
             },
-        };
+        }
         if lines.at == start {
             break;
         }
@@ -77,29 +79,37 @@ impl Default for Batch {
     }
 }
 
-/// Reads lines of `N` floats, and returns the rest.
+/// Reads a batch of positions, with colours or without.
 #[inline(always)]
-fn vectors<'a, S: Simd, const N: usize>(
-    simd: S,
-    mut lines: Lines<'a>,
-    keyword: &[u8],
-    values: &mut Vec<[f32; N]>,
-    Batch(batch): &mut Batch,
-) -> Result<Lines<'a>> {
-    let batch = &mut bytemuck::cast_slice_mut::<_, FixedPoint>(batch).as_chunks_mut::<N>().0[..BATCH];
-    loop {
-        let mut len = 0;
-        while len < BATCH
-            && let Some((line, rest)) = lines.split_first()
-            && vector(simd, line, keyword, &mut batch[len]).is_some()
-        {
-            (lines, len) = (rest, len + 1);
-        }
-        append(values, &batch[..len], FixedPoint::value)?;
-        if len < BATCH {
-            return Ok(lines);
-        }
+fn positions<S: Simd>(simd: S, lines: &mut Lines, chunk: &mut Chunk) -> Result<()> {
+    let bare = vectors(simd, lines, b"v", &mut chunk.batch);
+    if !bare.is_empty() {
+        return append(&mut chunk.positions, bare, FixedPoint::to_f32);
     }
+    for &[x, y, z, r, g, b] in vectors(simd, lines, b"v", &mut chunk.batch) {
+        chunk.colors.add(chunk.positions.len(), [r.to_f64(), g.to_f64(), b.to_f64(), 1.0])?;
+        memory::push(&mut chunk.positions, [x.to_f32(), y.to_f32(), z.to_f32()])?;
+    }
+    Ok(())
+}
+
+/// Picks up a batch of lines of `N` numbers.
+#[inline(always)]
+fn vectors<'b, S: Simd, const N: usize>(
+    simd: S,
+    lines: &mut Lines,
+    keyword: &[u8],
+    Batch(batch): &'b mut Batch,
+) -> &'b [[FixedPoint; N]] {
+    let batch = &mut bytemuck::cast_slice_mut::<_, FixedPoint>(batch).as_chunks_mut::<N>().0[..BATCH];
+    let mut len = 0;
+    while len < BATCH
+        && let Some((line, rest)) = lines.split_first()
+        && vector(simd, line, keyword, &mut batch[len]).is_some()
+    {
+        (*lines, len) = (rest, len + 1);
+    }
+    &batch[..len]
 }
 
 #[inline(always)]
@@ -107,6 +117,9 @@ fn vector<S: Simd, const N: usize>(simd: S, text: &[u8], keyword: &[u8], numbers
     let mut window = Window::new(simd, after_keyword(text, keyword)?)?;
     for (index, number) in numbers.iter_mut().enumerate() {
         (index == 0 || is_blank(window.separator())).then_some(())?;
+        if index == 3 {
+            window = Window::new(simd, window.rest())?;
+        }
         *number = window.fixed_point()?;
     }
     if N == 2 && window.separator() == b' ' {

@@ -57,12 +57,18 @@ pub(crate) struct FixedPoint {
 }
 
 impl FixedPoint {
-    /// The nearest float. The sum is exact, and with so few digits the quotient is either just
-    /// half-way between two floats or far from it, so rounding twice does no harm.
+    /// The nearest double: the sum is exact, so the division is the only rounding.
     #[inline(always)]
-    pub(crate) fn value(self) -> f32 {
+    pub(crate) fn to_f64(self) -> f64 {
         let [whole, fraction] = [f64::from(self.whole.value() as i32), f64::from(self.fraction.value() as i32)];
-        f32::from_bits((((whole * 1e8 + fraction) / 1e8) as f32).to_bits() | (self.whole.0 as u32 & 0x80) << 24)
+        f64::from_bits(((whole * 1e8 + fraction) / 1e8).to_bits() | (self.whole.0 & 0x80) << 56)
+    }
+
+    /// The nearest float. With so few digits the double is either just half-way between two floats
+    /// or far from it, so rounding twice does no harm.
+    #[inline(always)]
+    pub(crate) fn to_f32(self) -> f32 {
+        self.to_f64() as f32
     }
 }
 
