@@ -85,6 +85,7 @@ test:
 test-platforms:
 	.ci/platforms
 
+bench: export CMF_CORPUS ?= $(realpath ../shared)
 bench: all
 	$(CARGO) run --release -p columbus-cmf-bench -- $(SUITES)
 

@@ -25,7 +25,7 @@ fn main() -> Result<()> {
         let tables = run().with_context(|| format!("suite {name}"))?;
         let text = Vec::from_iter(tables.iter().map(ToString::to_string)).join("\n");
         println!("## {name}\n\n{text}");
-        if !flags.is_empty() {
+        if !flags.is_empty() && !tables.is_empty() {
             write_to_page(name, &text)?;
         }
     }

@@ -21,6 +21,16 @@ pub fn inputs() -> Result<PathBuf> {
     made(std::env::var_os("CMF_BENCH_INPUTS").map_or_else(|| repository().join("target/bench/inputs"), PathBuf::from))
 }
 
+/// The real meshes, if `CMF_CORPUS` names the folder that holds `corpus/`.
+pub fn corpus() -> Option<PathBuf> {
+    let corpus =
+        std::env::var_os("CMF_CORPUS").map(|folder| Path::new(&folder).join("corpus")).filter(|path| path.is_dir());
+    if corpus.is_none() {
+        eprintln!("CMF_CORPUS names no folder with corpus/ in it, so the rows on real meshes are left out");
+    }
+    corpus
+}
+
 /// A path for an output.
 pub fn scratch(name: &str) -> Result<PathBuf> {
     Ok(made(repository().join("target/bench/scratch"))?.join(name))

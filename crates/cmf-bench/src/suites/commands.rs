@@ -32,13 +32,26 @@ fn props() -> Result<Table> {
         })
     })?;
     let mut table = Table::comparison();
-    for (name, folder) in [("200 OBJ props", as_obj), ("200 GLB props", as_glb)] {
+    let real = places::corpus().map(|corpus| real_props(&corpus)).transpose()?.map(|folder| ("200 real props", folder));
+    for (name, folder) in real.into_iter().chain([("200 generated, as OBJ", as_obj), ("200 generated, as GLB", as_glb)])
+    {
         let ours = Job::cmf(&folder, "packed", "--pack")?.cost()?;
         for (peer, at_once) in [("`gltfpack -cc` on each", "1"), ("the same, one a core", "$(nproc)")] {
             table.compare("`cmf in out --pack`", name, ours, peer, gltfpack_on_each(&folder, at_once)?.cost()?);
         }
     }
     Ok(table)
+}
+
+/// The corpus's props as GLB, over and over.
+fn real_props(corpus: &Path) -> Result<PathBuf> {
+    inputs::cached("props-real", |folder| {
+        fs::create_dir(folder)?;
+        for (number, prop) in (0..200).zip(super::codec::props(corpus)?.iter().cycle()) {
+            cmf::convert(prop, &folder.join(format!("{number}.glb")), &Default::default(), &Default::default())?;
+        }
+        Ok(())
+    })
 }
 
 fn gltfpack_on_each(folder: &Path, at_once: &str) -> Result<Job> {

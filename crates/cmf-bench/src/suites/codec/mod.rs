@@ -6,7 +6,7 @@ mod plot;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use cmf::{Attributes, Mesh, View};
 
 use crate::measure::{self, Job};
@@ -25,17 +25,21 @@ fn is_held_out(number: usize) -> bool {
     number % 3 == 2
 }
 
-/// Each class with its attributes and its files, in the order of their paths.
-fn classes(corpus: &Path) -> Result<[(&'static str, Attributes, Vec<PathBuf>); 3]> {
-    let listed = |names: &str| Vec::from_iter(names.split(' ').map(|name| corpus.join(name)));
+pub fn props(corpus: &Path) -> Result<Vec<PathBuf>> {
     let mut props = corpus.join("props").read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     props.retain(|path| path.extension().is_some_and(|extension| extension == "gltf"));
     props.sort();
+    Ok(props)
+}
+
+/// Each class with its attributes and its files, in the order of their paths.
+fn classes(corpus: &Path) -> Result<[(&'static str, Attributes, Vec<PathBuf>); 3]> {
+    let listed = |names: &str| Vec::from_iter(names.split(' ').map(|name| corpus.join(name)));
     let textured = Attributes { normals: true, uvs: true, ..Attributes::POSITIONS };
     Ok([
         ("Scans", Attributes::POSITIONS, listed(SCANS)),
         ("Game assets", textured, listed(GAME_ASSETS)),
-        ("Props", textured, props),
+        ("Props", textured, props(corpus)?),
     ])
 }
 
@@ -60,12 +64,11 @@ fn standing(outcomes: &[&Outcome], codec: usize) -> [f64; 3] {
 }
 
 pub fn run() -> Result<Vec<Table>> {
-    let corpus =
-        PathBuf::from(std::env::var_os("CMF_CORPUS").context("set CMF_CORPUS to the folder that holds corpus/")?);
+    let Some(corpus) = places::corpus() else { return Ok(Vec::new()) };
     let draco = places::peer("draco.cpp", &["-std=c++17", "-ldraco"])?;
     let mut means = Table::new(&[&["Class", "Meshes"], &NAMES[..], &["Lossless over zstd 19"]].concat());
     let mut panels = Vec::new();
-    for (class, attributes, paths) in classes(&corpus.join("corpus"))? {
+    for (class, attributes, paths) in classes(&corpus)? {
         let mut outcomes = Vec::new();
         for path in &paths {
             let outcome = contestants::compete(&load(path, attributes)?, attributes, &draco)?;
