@@ -35,8 +35,8 @@ fn write_and_read(mesh: &Mesh, options: SaveOptions) {
     let mut file = Vec::new();
     let saved = match cmf::save_to(mesh, &mut file, &SaveOptions { threads: 1, ..options.clone() }) {
         Ok(saved) => saved,
-        // Quantising can lose every triangle, or meet values that no grid spans.
-        Err(error) if options.quantize.is_some() || error.kind() == ErrorKind::Unsupported => {
+        // Quantising can lose every triangle, or meet values that no grid spans. A name can be too long.
+        Err(error) if options.quantize.is_some() || error.kind() == ErrorKind::Limit => {
             return check_refusal(&error);
         }
         Err(error) => panic!("{options:?} refuses a mesh that loaded: {error}"),

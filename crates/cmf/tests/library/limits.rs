@@ -65,6 +65,16 @@ fn a_name_that_many_parts_could_copy_is_short() {
 }
 
 #[test]
+fn a_name_that_would_not_be_read_back_is_not_written() {
+    let mesh = read(Format::Obj, TRIANGLE).unwrap().mesh;
+    let mesh = mesh.with_parts(vec![cmf::Part::new("a".repeat(4097), None, 0..1)], Vec::new()).unwrap();
+    for format in [Format::Obj, Format::Glb] {
+        let options = cmf::SaveOptions { format: Some(format), ..Default::default() };
+        assert_fails(cmf::save_to(&mesh, Vec::new(), &options), Limit, &["name"]);
+    }
+}
+
+#[test]
 fn a_side_file_is_not_read_without_end() {
     let folder = tempfile::tempdir().unwrap();
     let model = folder.path().join("a.obj");

@@ -12,6 +12,7 @@ use super::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
 use super::write_material::Images;
 use super::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::base::error::{Error, Result};
+use crate::base::limits::check_name;
 use crate::base::memory::{self, Buffer};
 use crate::base::output::Sink;
 use crate::formats::shared::blocks::{write_indices, write_records};
@@ -30,6 +31,8 @@ pub(crate) fn write(
     let model = Model::new(mesh, welded)?;
     let mut images = Images::new(folder.filter(|_| mesh.uvs.is_some()));
     let mut json = model.json(&mut images)?;
+    // The reader would refuse the file.
+    mesh.parts.iter().map(|part| &part.name).chain(&images.uris).try_for_each(check_name)?;
     let padded = json.len().next_multiple_of(4);
     memory::pad(&mut json, padded, b' ')?;
     let data = model.views().last().map_or(0, |view| view.end);

@@ -7,6 +7,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use crate::base::error::Result;
+use crate::base::limits::check_name;
 use crate::base::output::Sink;
 use crate::base::text::printable;
 use crate::base::{memory, parallel};
@@ -22,6 +23,9 @@ pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut S
     let mut out = BufWriter::with_capacity(1 << 16, sink);
     writeln!(out, "# {SIGNATURE}")?;
     let names = unique_names(&mesh.materials);
+    // The reader would refuse the file.
+    names.iter().try_for_each(check_name)?;
+    mesh.parts.iter().try_for_each(|part| check_name(as_name(&part.name)))?;
     if let Some((path, sink)) = library {
         sink.put(library_text(&mesh.materials, &names).as_bytes())?;
         let name = path.file_name().unwrap_or_default().as_encoded_bytes();
