@@ -69,11 +69,10 @@ impl Job {
         Ok(Cost { seconds: best_of(1.0, || self.once(Command::new(&self.words[0]).args(&self.words[1..])))?, bytes })
     }
 
-    /// The same from two runs, or from one that takes over a second.
+    /// The same from just two runs. The first also pays for memory that the machine has not used lately.
     pub fn rough_cost(&self) -> Result<Cost> {
         let first = self.watched()?;
-        let seconds = if first.seconds > 1.0 { first.seconds } else { first.seconds.min(self.watched()?.seconds) };
-        Ok(Cost { seconds, ..first })
+        Ok(Cost { seconds: first.seconds.min(self.watched()?.seconds), ..first })
     }
 
     fn watched(&self) -> Result<Cost> {
