@@ -87,6 +87,8 @@ class CMF_Written(Structure):
         ("Bytes", c_uint64),
         ("PositionError", c_double),
         ("LeftOut", c_char * 128),
+        *fields(c_uint32, "PositionBits DamagedCount"),
+        ("Damaged", c_char * 256),
     )
 
 

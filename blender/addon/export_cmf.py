@@ -37,9 +37,8 @@ class ExportCmf(Exporter, bpy.types.Operator):
     )
     position_bits: IntProperty(
         name="Position Bits",
-        description="Precision across the longest side. With 14, a model of 2 m keeps steps of 0.12 mm",
-        default=14,
-        min=2,
+        description="Precision across the longest side. 0 takes 14, or more where small things need them",
+        min=0,
         max=24,
     )
     uv_bits: IntProperty(
@@ -108,7 +107,7 @@ class ExportCmf(Exporter, bpy.types.Operator):
         if self.pack:
             options.Quantize = True
             options.PositionBits, options.UVBits, options.NormalBits = (
-                self.position_bits,
+                self.position_bits and max(self.position_bits, 2),
                 self.uv_bits,
                 self.normal_bits,
             )

@@ -141,11 +141,15 @@ class Exporter(ExportHelper, Axes):
         triangles, size = sum(each.TriangleCount for each in written), sum(each.Bytes for each in written)
         files = f"{len(written):,} files" if len(written) > 1 else "1 file"
         summary = f"Exported {triangles:,} triangles to {files}, {size / 1e3:,.1f} kB"
+        if bits := max(each.PositionBits for each in written):
+            summary += f", positions in {'up to ' if len(written) > 1 else ''}{bits} bits"
         if left_out := {what for each in written for what in each.LeftOut.decode().split(", ") if what}:
             summary += f". The format does not hold: {', '.join(sorted(left_out))}"
         self.report({"INFO"}, summary)
+        if damaged := ", ".join(each.Damaged.decode() for each in written if each.DamagedCount):
+            self.report({"WARNING"}, f"Position Bits is too low for {damaged}. Raise it, or set it to 0")
         if collapsed := sum(each.CollapsedCount for each in written):
-            self.report({"WARNING"}, f"{collapsed:,} triangles were too small to keep. Raise Position Bits for them")
+            self.report({"INFO"}, f"{collapsed:,} triangles were too small to keep")
 
 
 def write(path: str, instances: list[CMF_Instance], options: CMF_WriteOptions) -> CMF_Written:

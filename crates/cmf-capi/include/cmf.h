@@ -443,7 +443,10 @@ typedef struct {
     uint32_t Quantize;
     /** A step for positions in model units, in place of #PositionBits, so that separate files meet. */
     double Grid;
-    /** Bits across the model's longest side, from 2 to 24. 0 means 14. */
+    /**
+     * Bits across the model's longest side, from 2 to 24. 0 means 14, or as many more as keep
+     * small things in shape and thin gaps open.
+     */
     uint32_t PositionBits;
     /** Bits for each unit of UV, from 2 to 24. 0 means 12. */
     uint32_t UVBits;
@@ -453,7 +456,7 @@ typedef struct {
     uint32_t Lods;
     /** #CMF_Omit flags. Where a format must have an array that is left out, it holds zeros. */
     uint32_t Omit;
-    /** If not 0, replaces a `.h`, `.obj`, `.mtl` or `.glb` file even if CMF did not write it. */
+    /** If not 0, replaces a file that CMF did not write. Otherwise only a `.cmf`, `.bob` or `.ibo` is. */
     uint32_t Force;
     /** The most threads to use. 0 leaves it to CMF_SetThreads(). */
     uint32_t Threads;
@@ -481,6 +484,12 @@ typedef struct {
     double PositionError;
     /** What the mesh has and the format cannot hold, such as "parts, materials", or "". */
     char LeftOut[128];
+    /** The bits that the library chose for positions, or 0 if it had no choice. 32 means floats. */
+    uint32_t PositionBits;
+    /** The number of parts that the bits or the grid that were asked for visibly damage. */
+    uint32_t DamagedCount;
+    /** As many of their names as fit, such as "screw, mug". */
+    char Damaged[256];
 } CMF_Written;
 
 /** A copy of a mesh, somewhere in a scene. */

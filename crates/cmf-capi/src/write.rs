@@ -45,7 +45,8 @@ pub struct CMF_WriteOptions {
     pub Quantize: u32,
     /// A step for positions in model units, in place of #PositionBits, so that separate files meet.
     pub Grid: f64,
-    /// Bits across the model's longest side, from 2 to 24. 0 means 14.
+    /// Bits across the model's longest side, from 2 to 24. 0 means 14, or as many more as keep
+    /// small things in shape and thin gaps open.
     pub PositionBits: u32,
     /// Bits for each unit of UV, from 2 to 24. 0 means 12.
     pub UVBits: u32,
@@ -55,7 +56,7 @@ pub struct CMF_WriteOptions {
     pub Lods: u32,
     /// #CMF_Omit flags. Where a format must have an array that is left out, it holds zeros.
     pub Omit: u32,
-    /// If not 0, replaces a `.h`, `.obj`, `.mtl` or `.glb` file even if CMF did not write it.
+    /// If not 0, replaces a file that CMF did not write. Otherwise only a `.cmf`, `.bob` or `.ibo` is.
     pub Force: u32,
     /// The most threads to use. 0 leaves it to CMF_SetThreads().
     pub Threads: u32,
@@ -74,12 +75,11 @@ impl CMF_WriteOptions {
             let value = u8::try_from(value).map_err(|_| Failure::argument(format!("{name} cannot be {value}")));
             value.map(|value| (value != 0).then_some(value))
         };
-        let standard = Quantization::default();
         let quantization = Quantization {
-            position_bits: small(self.PositionBits, "PositionBits")?.unwrap_or(standard.position_bits),
+            position_bits: small(self.PositionBits, "PositionBits")?.unwrap_or(0),
             grid: (self.Grid != 0.0).then_some(self.Grid),
-            uv_bits: small(self.UVBits, "UVBits")?.unwrap_or(standard.uv_bits),
-            normal_bits: small(self.NormalBits, "NormalBits")?.unwrap_or(standard.normal_bits),
+            uv_bits: small(self.UVBits, "UVBits")?.unwrap_or(0),
+            normal_bits: small(self.NormalBits, "NormalBits")?.unwrap_or(0),
         };
         if self.Quantize == 0 && (self.Grid != 0.0 || self.PositionBits | self.UVBits | self.NormalBits != 0) {
             return Err(Failure::argument("Grid, PositionBits, UVBits and NormalBits need Quantize"));
@@ -104,6 +104,7 @@ impl CMF_WriteOptions {
             name: (!self.ArrayName.is_null()).then(|| unsafe { string(self.ArrayName, "ArrayName") }).transpose()?,
             force: self.Force != 0,
             threads: threads(self.Threads),
+            ..SaveOptions::default()
         })
     }
 }
@@ -125,10 +126,17 @@ pub struct CMF_Written {
     pub PositionError: f64,
     /// What the mesh has and the format cannot hold, such as "parts, materials", or "".
     pub LeftOut: [c_char; 128],
+    /// The bits that the library chose for positions, or 0 if it had no choice. 32 means floats.
+    pub PositionBits: u32,
+    /// The number of parts that the bits or the grid that were asked for visibly damage.
+    pub DamagedCount: u32,
+    /// As many of their names as fit, such as "screw, mug".
+    pub Damaged: [c_char; 256],
 }
 
 impl CMF_Written {
     fn new(size: usize, saved: &Saved) -> Self {
+        let damaged = saved.damaged_parts[..saved.damaged_parts.len().min(128)].join(", ");
         Self {
             StructSize: size as u32,
             TriangleCount: saved.triangles as u32,
@@ -137,6 +145,9 @@ impl CMF_Written {
             Bytes: saved.bytes,
             PositionError: saved.position_error.unwrap_or(0.0),
             LeftOut: c_text(&saved.left_out.join(", ")),
+            PositionBits: saved.position_bits.unwrap_or(0).into(),
+            DamagedCount: saved.damaged_parts.len() as u32,
+            Damaged: c_text(&damaged[..damaged.floor_char_boundary(255)]),
         }
     }
 }

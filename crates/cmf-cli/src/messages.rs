@@ -69,7 +69,8 @@ impl Messages {
         let mut facts = vec![words::count(saved.triangles, "triangle"), words::count(saved.vertices, "vertex")];
         facts.push(format!("{} -> {}", words::bytes(source.bytes), words::bytes(saved.bytes)));
         facts.push(words::time(time));
-        facts.extend(words::losses(saved.position_error, saved.collapsed));
+        facts.extend(words::damage(&saved.damaged_parts));
+        facts.extend(words::losses(saved.position_bits.as_slice(), saved.position_error, saved.collapsed));
         facts.extend(source.offset.map(words::offset));
         self.summary(&format!("{}: {}", output.display(), facts.join(", ")));
     }

@@ -42,10 +42,25 @@ pub fn list<S: Borrow<str>>(items: &[S]) -> String {
     }
 }
 
-/// What quantising cost.
-pub fn losses(position_error: Option<f64>, collapsed: usize) -> impl Iterator<Item = String> {
+/// The bits that were chosen for positions, and what quantising cost.
+pub fn losses(bits: &[u8], position_error: Option<f64>, collapsed: usize) -> impl Iterator<Item = String> {
+    let bits = bits.iter().min().zip(bits.iter().max()).map(|range| match range {
+        (32, _) => "positions kept as floats".to_owned(),
+        (least, most) if least == most => format!("{most}-bit positions"),
+        (least, most) => format!("{least}- to {most}-bit positions"),
+    });
     let error = position_error.map(|error| format!("largest position error {error:.2e}"));
-    error.into_iter().chain((collapsed > 0).then(|| format!("{} dropped", count(collapsed, "collapsed triangle"))))
+    let collapsed = (collapsed > 0).then(|| format!("{} dropped", count(collapsed, "collapsed triangle")));
+    [bits, error, collapsed].into_iter().flatten()
+}
+
+/// The parts that the bits or the grid that were asked for are too coarse for.
+pub fn damage(parts: &[String]) -> Option<String> {
+    const MOST_NAMED: usize = 10;
+    let name = |name: &String| if name.is_empty() { "a part with no name".into() } else { format!("\"{name}\"") };
+    let mut names = Vec::from_iter(parts.iter().take(MOST_NAMED).map(name));
+    names.extend((parts.len() > MOST_NAMED).then(|| format!("{} more", number(parts.len() - MOST_NAMED))));
+    (!names.is_empty()).then(|| format!("this precision damages {}", list(&names)))
 }
 
 /// What undoes `--center`, with every digit.

@@ -1,5 +1,7 @@
 //! The flags that say what `cmf` writes.
 
+use std::num::NonZero;
+
 use clap::Args;
 use cmf::{Attributes, Format, Layout, Quantization, SaveOptions};
 
@@ -26,9 +28,9 @@ pub struct Writing {
     /// The name of the array in a .h file [default: obj]
     #[arg(long)]
     name: Option<String>,
-    /// Replace an .obj, .mtl, .h or .glb file that CMF did not write
+    /// Replace a file that CMF did not write or, in a folder job, a source with a file that holds less
     #[arg(long)]
-    force: bool,
+    pub force: bool,
 
     /// The smallest files: short for --layout v2 --quantize -c
     #[arg(long, help_heading = VERSION_2)]
@@ -36,19 +38,19 @@ pub struct Writing {
     /// Store vertices in small GPU formats
     #[arg(long, help_heading = VERSION_2)]
     quantize: bool,
-    /// Bits across the model's longest side, from 2 to 24 [default: 14]
+    /// Bits across the model's longest side, from 2 to 24 [default: 14, or more where small things need them]
     #[arg(long, value_name = "N", help_heading = VERSION_2)]
-    position_bits: Option<u8>,
+    position_bits: Option<NonZero<u8>>,
     /// Snap positions to a world grid instead, so that separate files meet
     #[arg(long, value_name = "STEP", conflicts_with = "position_bits", allow_negative_numbers = true)]
     #[arg(help_heading = VERSION_2)]
     grid: Option<f64>,
     /// Bits for each unit of UV, from 2 to 24 [default: 12]
     #[arg(long, value_name = "N", help_heading = VERSION_2)]
-    uv_bits: Option<u8>,
+    uv_bits: Option<NonZero<u8>>,
     /// Bits for each half of a normal or tangent, from 2 to 16 [default: 8]
     #[arg(long, value_name = "N", help_heading = VERSION_2)]
-    normal_bits: Option<u8>,
+    normal_bits: Option<NonZero<u8>>,
     /// Add N simplified levels of detail, at most 16
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, help_heading = VERSION_2)]
     lods: u8,
@@ -110,12 +112,11 @@ impl Writing {
     }
 
     fn quantization(&self) -> Quantization {
-        let default = Quantization::default();
         Quantization {
-            position_bits: self.position_bits.unwrap_or(default.position_bits),
+            position_bits: self.position_bits.map_or(0, NonZero::get),
             grid: self.grid,
-            uv_bits: self.uv_bits.unwrap_or(default.uv_bits),
-            normal_bits: self.normal_bits.unwrap_or(default.normal_bits),
+            uv_bits: self.uv_bits.map_or(0, NonZero::get),
+            normal_bits: self.normal_bits.map_or(0, NonZero::get),
         }
     }
 

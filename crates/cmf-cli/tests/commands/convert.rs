@@ -185,3 +185,13 @@ fn limits_are_flags() {
     desk.fails("cmf check a.cmf --max-decompressed 191", 1, "past the limit of 191");
     desk.ok("cmf check a.cmf --max-decompressed 192");
 }
+
+#[test]
+fn the_summary_gives_the_precision_or_what_it_damages() {
+    let crumb = "o crumb\nv 0 0 1\nv 1e-4 0 1\nv 1e-4 1e-4 1\nv 0 1e-4 1\nf -4 -3 -2 -1\n";
+    let desk = Desk::with(&[("in/a.obj", SQUARE), ("in/b.obj", &format!("{SQUARE}{crumb}"))]);
+    has(&desk.ok("cmf in/a.obj a.cmf --pack").messages, "14-bit positions");
+    has(&desk.ok("cmf in out --pack").messages, "14- to 19-bit positions");
+    has(&desk.ok("cmf in/b.obj b.cmf --pack --position-bits 14").messages, "damages \"crumb\"");
+    has(&desk.ok("cmf in out --pack --grid 0.01").messages, "b.cmf: this precision damages \"crumb\"");
+}

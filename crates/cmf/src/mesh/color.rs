@@ -1,7 +1,11 @@
 //! Between sRGB, in which OBJ and PLY give vertex colours, and linear light. `libm` gives the same
 //! bits on every system, as the system's own `pow` does not.
 
-#[cfg(feature = "text")]
+use std::sync::LazyLock;
+
+pub(crate) static LINEAR_OF_SRGB_BYTE: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0)));
+
 #[inline]
 pub(crate) fn linear_from_srgb(value: f64) -> f32 {
     (if value <= 0.04045 { value / 12.92 } else { to_the_2_4((value + 0.055) / 1.055) }) as f32

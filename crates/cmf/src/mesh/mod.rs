@@ -2,7 +2,6 @@
 
 mod attribute;
 mod bounds;
-#[cfg(any(feature = "text", feature = "preview"))]
 pub(crate) mod color;
 mod draft;
 mod part;

@@ -84,12 +84,12 @@ impl Format {
 
     /// Whether it can place a vertex more finely than a 32-bit float does.
     pub(crate) fn is_finer_than_f32(self) -> bool {
-        !matches!(self, Self::Cmf | Self::Bob | Self::Ibo)
+        !self.is_our_own()
     }
 
-    /// Whether people make such files, so that one must not be replaced lightly.
-    pub(crate) fn is_made_by_people(self) -> bool {
-        matches!(self, Self::Header | Self::Obj | Self::Glb)
+    /// Whether such files are only ever converted from others, so that one may be replaced lightly.
+    pub(crate) fn is_our_own(self) -> bool {
+        matches!(self, Self::Cmf | Self::Bob | Self::Ibo)
     }
 
     /// The extensions of the formats that pass `test`, for a message.

@@ -27,8 +27,11 @@ pub struct SaveOptions {
     pub attributes: Attributes,
     /// The name of the array in a C header. Default `obj`.
     pub name: Option<String>,
-    /// Replaces an `.obj`, `.mtl`, `.h` or `.glb` file even if this library did not write it.
+    /// Replaces a file that this library did not write. Without it, only a `.cmf`, `.bob` or `.ibo` is.
     pub force: bool,
+    /// When converting, refuses to replace the source itself with a file that holds less, unless
+    /// `force` is set. It is for jobs in which nobody names each output.
+    pub protect_source: bool,
     /// The most threads to use, or 0 for one a core. It never changes the result.
     pub threads: usize,
 }
@@ -117,30 +120,32 @@ impl Default for Attributes {
 }
 
 /// The precision of quantised vertices. No value moves by more than half a step.
-#[derive(Debug, Clone, Copy, PartialEq)]
+///
+/// Bits that are 0, as by default, are left to the library. Converting a quantised file then keeps its grid.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Quantization {
-    /// Bits across the model's longest side, from 2 to 24. Default 14. All parts share the grid.
+    /// Bits across the model's longest side, from 2 to 24. All parts share the grid. By default 14,
+    /// or as many more as keep small things in shape and thin gaps open.
     pub position_bits: u8,
     /// A step in model units, in place of `position_bits`. The grid then passes through the
     /// origin, so that separate files meet.
     pub grid: Option<f64>,
-    /// Bits for each unit of UV, from 2 to 24. Default 12.
+    /// Bits for each unit of UV, from 2 to 24. By default 12.
     pub uv_bits: u8,
-    /// Bits for each octahedral coordinate of a normal or tangent, from 2 to 16. Default 8.
+    /// Bits for each octahedral coordinate of a normal or tangent, from 2 to 16. By default 8.
     pub normal_bits: u8,
-}
-
-impl Default for Quantization {
-    fn default() -> Self {
-        Self { position_bits: 14, grid: None, uv_bits: 12, normal_bits: 8 }
-    }
 }
 
 impl Quantization {
     fn validate(&self) -> Result<()> {
-        within("--position-bits", self.position_bits, 2..=24)?;
-        within("--uv-bits", self.uv_bits, 2..=24)?;
-        within("--normal-bits", self.normal_bits, 2..=16)?;
+        let all = [
+            ("--position-bits", self.position_bits, 24),
+            ("--uv-bits", self.uv_bits, 24),
+            ("--normal-bits", self.normal_bits, 16),
+        ];
+        all.into_iter()
+            .filter(|&(_, bits, _)| bits != 0)
+            .try_for_each(|(flag, bits, most)| within(flag, bits, 2..=most))?;
         match self.grid.filter(|step| !((*step as f32).is_normal() && *step > 0.0)) {
             Some(step) => Err(Error::options(format!("--grid must be a positive number, not {step}"))),
             None => Ok(()),

@@ -2,13 +2,18 @@
 
 use std::path::Path;
 
+use glam::{DAffine3, DVec3};
+
 use super::load::{self, Loaded, Source, SourceInfo};
+use super::protect::ensure_nothing_lost;
 use super::save::{self, Saved};
 use super::target::{Plan, Target};
 use crate::base::error::Result;
-use crate::gpu::{GpuMesh, VertexAttribute};
+use crate::gpu::{Description, GpuMesh, Semantic};
 use crate::mesh::Mesh;
-use crate::options::{Edits, Format, Layout, LoadOptions, Normals, SaveOptions};
+use crate::options::{Edits, Format, Layout, LoadOptions, Normals, Quantization, SaveOptions};
+use crate::process::quantize::grids;
+use crate::process::transform;
 
 /// What a conversion read and wrote.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,26 +52,42 @@ fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &Sav
     let in_place = source.path().zip(target.path()).is_some_and(|(input, output)| is_same_file(input, output));
     let (plan, model, source) = source.open(load, |opened| {
         let mut plan = Plan::new(target, opened.layout, options)?;
-        plan.sync = in_place;
+        (plan.sync, plan.must_keep_all) = (in_place, in_place && options.protect_source && !options.force);
         let normals = if options.attributes.normals { load.edits.normals } else { Normals::AsStored };
         let edits = Edits { normals, ..load.edits.clone() };
         if opened.layout != Some(Layout::V2) || (plan.format, plan.layout) != (Format::Cmf, Layout::V2) {
             let Loaded { mesh, source } = opened.load(&edits)?;
+            let has = Vec::from_iter(mesh.semantics().map(|(semantic, _)| semantic));
+            let more = [(options.quantize.is_some(), "full precision"), (opened.layout == Some(Layout::V2), "layout")];
+            check_losses(&plan, &edits, &source, &has, more)?;
             return Ok((plan, Model::Mesh(mesh), source));
         }
         // From version 2 to version 2, the buffers keep their formats and levels if they can.
         let (buffers, mut source) = opened.buffers()?;
-        let kept = |attribute: &VertexAttribute| options.attributes.include(attribute.semantic);
-        let is_whole = buffers.description.layout.attributes.iter().all(kept);
-        if is_whole && edits.change_nothing() && options.quantize.is_none() && options.lods == 0 {
+        let Description { layout, levels, .. } = &buffers.description;
+        let (layout, lods) = (layout.clone(), (levels.len() - 1).min(16) as u8);
+        let has = Vec::from_iter(layout.attributes.iter().map(|attribute| attribute.semantic));
+        let is_quantized = layout.attributes.iter().any(|attribute| attribute.grid.is_some());
+        let rounds = options.quantize.is_some_and(|asked| !is_quantized || asked != Quantization::default());
+        let more = [(rounds, "full precision"), ((1..lods).contains(&options.lods), "levels of detail")];
+        check_losses(&plan, &edits, &source, &has, more)?;
+        let is_whole = has.iter().all(|&semantic| options.attributes.include(semantic));
+        if is_whole && edits.change_nothing() && !rounds && options.lods == 0 {
             return Ok((plan, Model::Buffers(buffers), source));
         }
-        // Otherwise as many levels are made again.
-        if plan.lods == 0 {
-            plan.lods = (buffers.description.levels.len() - 1).min(16) as u8;
-        }
+        // Otherwise as many levels are made again, and the grids follow the edits.
         let mesh;
         (mesh, source.offset) = load::edited(buffers.into_mesh()?, &edits)?;
+        if plan.lods == 0 {
+            plan.lods = lods;
+        }
+        if is_quantized {
+            let edit = DAffine3::from_mat3_translation(
+                transform::matrix(&edits),
+                -DVec3::from(source.offset.unwrap_or_default()),
+            );
+            plan.grids.get_or_insert_default().kept = grids::kept(&layout, edit);
+        }
         Ok((plan, Model::Mesh(mesh), source))
     })?;
     let saved = match model {
@@ -74,6 +95,22 @@ fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &Sav
         Model::Buffers(buffers) => save::write_buffers(buffers, plan)?,
     };
     Ok(Converted { source, saved })
+}
+
+/// Fails if the output must keep all that the source `has`, and is known by now not to.
+fn check_losses(
+    plan: &Plan,
+    edits: &Edits,
+    source: &SourceInfo,
+    has: &[Semantic],
+    more: [(bool, &'static str); 2],
+) -> Result<()> {
+    let omitted =
+        has.iter().filter(|&&semantic| !plan.options.attributes.include(semantic)).map(|semantic| semantic.plural());
+    let is_edited = !Edits { tangents: false, ..edits.clone() }.change_nothing();
+    let others =
+        more.into_iter().chain([(is_edited, "original geometry")]).filter_map(|(lost, what)| lost.then_some(what));
+    ensure_nothing_lost(others.chain(omitted).chain(source.left_out.iter().copied()).filter(|_| plan.must_keep_all))
 }
 
 enum Model {

@@ -49,7 +49,8 @@ pub fn load_vertices<Array: DerefMut<Target = [Vertex]>>(
 /// Writes plain triangles in the classic layout, just as they are: stored, or at a zstd level.
 pub fn save_vertices(triangles: &[[Vertex; 3]], path: &Path, level: Option<u8>, threads: usize) -> Result<()> {
     Limits { triangles: u64::MAX, ..Limits::default() }.check_triangles(triangles.len() as u64)?;
-    let options = SaveOptions { format: Some(Format::Cmf), ..SaveOptions::default() };
+    // The original call replaces whatever it is given.
+    let options = SaveOptions { format: Some(Format::Cmf), force: true, ..SaveOptions::default() };
     let write = |sink: &mut Sink| classic::write_vertices(triangles.as_flattened(), level, sink);
     let plan = Plan::new(Target::Path(path), None, &options)?;
     parallel::with_threads(threads, || plan.run(None, |sink, _| write(sink))).map(drop)

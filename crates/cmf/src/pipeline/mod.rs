@@ -5,13 +5,14 @@ pub(crate) mod combine;
 mod convert;
 pub(crate) mod direct;
 mod load;
+mod protect;
 mod save;
 mod target;
 
 pub use convert::{Converted, convert};
 pub(crate) use load::Opened;
 pub use load::{Checked, Loaded, Source, SourceInfo, check, edit, load, load_bytes, load_gpu};
+#[cfg(feature = "preview")]
+pub(crate) use protect::ensure_ours;
 pub use save::{Saved, save, save_to};
 pub use target::Target;
-#[cfg(feature = "preview")]
-pub(crate) use target::ensure_ours;

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::protect::ensure_nothing_lost;
 use super::target::{Plan, Target};
 use crate::base::error::Result;
 use crate::base::output::Sink;
@@ -12,6 +13,8 @@ use crate::gpu::GpuMesh;
 use crate::mesh::{Mesh, Polygons, Shading};
 use crate::options::{Format, Layout, SaveOptions};
 use crate::process::buffers::{self, Steps};
+use crate::process::quantize::Report;
+use crate::process::quantize::grids::Grids;
 use crate::process::{collapsed, normals, weld};
 
 /// What was written.
@@ -28,6 +31,11 @@ pub struct Saved {
     pub left_out: Vec<&'static str>,
     /// When quantising, the farthest that a position moved along an axis, in model units.
     pub position_error: Option<f64>,
+    /// When quantising, the bits that the library chose for positions, if the choice was left to it.
+    /// 32 means that they stay floats.
+    pub position_bits: Option<u8>,
+    /// The names of the parts that the bits or the grid that were asked for visibly damage.
+    pub damaged_parts: Vec<String>,
     /// When packing, the triangles that the grid collapsed and that were dropped.
     pub collapsed: usize,
 }
@@ -44,19 +52,25 @@ pub fn save_to(mesh: &Mesh, mut writer: impl Write + Send, options: &SaveOptions
 }
 
 pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
-    let Plan { format, layout, .. } = plan;
-    let options = &SaveOptions { lods: plan.lods, ..plan.options.clone() };
+    let Plan { format, layout, must_keep_all, .. } = plan;
+    let (options, grids) = (&SaveOptions { lods: plan.lods, ..plan.options.clone() }, plan.grids.clone());
     let library = plan.library().filter(|_| !mesh.materials.is_empty());
     let folder = plan.folder();
     let mut holds = formats::holds(format, layout);
     holds.materials &= format != Format::Obj || library.is_some();
-    let ((saved, left_out), bytes) = plan.run(library, |sink, library| {
+    let (saved, bytes) = plan.run(library, |sink, library| {
         parallel::with_threads(options.threads, || {
             let left_out = fit(&mut mesh, holds, options)?;
-            Ok((encode(mesh, format, layout, options, sink, library, folder)?, left_out))
+            let saved = encode(mesh, (format, layout), options, grids.as_ref(), sink, library, folder)?;
+            vetted(Saved { left_out: [left_out, saved.left_out].concat(), ..saved }, must_keep_all)
         })
     })?;
-    Ok(Saved { bytes, left_out: [left_out, saved.left_out].concat(), ..saved })
+    Ok(Saved { bytes, ..saved })
+}
+
+fn vetted(saved: Saved, must_keep_all: bool) -> Result<Saved> {
+    let losses = saved.left_out.iter().copied().chain((saved.collapsed > 0).then_some("collapsed triangles"));
+    ensure_nothing_lost(losses.filter(|_| must_keep_all)).map(|()| saved)
 }
 
 /// Leaves the mesh with the attributes that are wanted and that the format holds. Returns what is
@@ -84,9 +98,9 @@ fn fit(mesh: &mut Mesh, holds: Holds, options: &SaveOptions) -> Result<Vec<&'sta
 
 fn encode(
     mesh: Mesh,
-    format: Format,
-    layout: Layout,
+    (format, layout): (Format, Layout),
     options: &SaveOptions,
+    grids: Option<&Grids>,
     sink: &mut Sink,
     library: Option<(&Path, &mut Sink)>,
     folder: Option<&Path>,
@@ -101,10 +115,13 @@ fn encode(
         }
         (Format::Cmf, Layout::V2) => {
             // The codec finds an order of its own.
-            let steps = Steps { quantize: options.quantize.as_ref(), lods: options.lods, order: !options.compress };
-            let (buffers, position_error) = buffers::build(&mesh, steps)?;
+            let steps = Steps { quantize: grids, lods: options.lods, order: !options.compress };
+            let (buffers, report) = buffers::build(&mesh, steps)?;
             drop(mesh);
-            saved = Saved { position_error, ..encode_v2(buffers, options, sink)? };
+            saved = encode_v2(buffers, options, sink)?;
+            if let Some(Report { error, chosen_bits: position_bits, damaged_parts }) = report {
+                saved = Saved { position_error: Some(error), position_bits, damaged_parts, ..saved };
+            }
         }
         (Format::Ibo, _) => ibo::write(&mesh, sink)?,
         (Format::Header, _) => header::write(&mesh, options.array_name(), sink)?,
@@ -130,9 +147,9 @@ fn encode(
 
 /// Writes the buffers of a version 2 file again, stored or compressed.
 pub(super) fn write_buffers(buffers: GpuMesh, plan: Plan) -> Result<Saved> {
-    let options = plan.options;
+    let Plan { options, must_keep_all, .. } = plan;
     let encode = |sink: &mut Sink| parallel::with_threads(options.threads, || encode_v2(buffers, options, sink));
-    plan.run(None, |sink, _| encode(sink)).map(|(saved, bytes)| Saved { bytes, ..saved })
+    plan.run(None, |sink, _| vetted(encode(sink)?, must_keep_all)).map(|(saved, bytes)| Saved { bytes, ..saved })
 }
 
 fn encode_v2(mut buffers: GpuMesh, options: &SaveOptions, sink: &mut Sink) -> Result<Saved> {

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::input::Input;
+use super::protect::ensure_ours;
+use crate::base::error::{Error, Result};
 use crate::base::output::{Output, Sink, folder_of};
-use crate::formats;
 use crate::options::{Format, Layout, SaveOptions};
+use crate::process::quantize::grids::Grids;
 
 /// Where a model goes.
 pub enum Target<'a> {
@@ -51,8 +51,12 @@ pub(super) struct Plan<'t, 'a> {
     pub(super) options: &'a SaveOptions,
     /// How many simplified levels to make.
     pub(super) lods: u8,
+    /// How to quantise, if at all.
+    pub(super) grids: Option<Grids>,
     /// The output replaces the only copy of its input, so it must reach the disk first.
     pub(super) sync: bool,
+    /// It must also hold all that the input does.
+    pub(super) must_keep_all: bool,
 }
 
 impl<'t, 'a> Plan<'t, 'a> {
@@ -62,10 +66,11 @@ impl<'t, 'a> Plan<'t, 'a> {
         if format == Format::Cmf {
             target.format(&SaveOptions { layout: Some(layout), ..options.clone() })?;
         }
-        if let Some(path) = target.path().filter(|_| format.is_made_by_people() && !options.force) {
-            ensure_ours(path)?;
+        if let Some(path) = target.path().filter(|_| !options.force) {
+            ensure_ours(path, Some(format))?;
         }
-        Ok(Self { target, format, layout, options, lods: options.lods, sync: false })
+        let grids = options.quantize.map(|asked| Grids { asked, kept: Vec::new() });
+        Ok(Self { target, format, layout, options, lods: options.lods, grids, sync: false, must_keep_all: false })
     }
 
     /// Where the output goes, if it is a file.
@@ -103,7 +108,7 @@ impl<'t, 'a> Plan<'t, 'a> {
                 return output.commit(self.sync).map(|()| saved);
             };
             if !self.options.force {
-                ensure_ours(&library)?;
+                ensure_ours(&library, None)?;
             }
             let mut side = Output::create(&library).map_err(|error| error.in_file(&library))?;
             let saved = counted(Sink::file(&mut output), Some((&library, &mut Sink::file(&mut side))))?;
@@ -112,14 +117,4 @@ impl<'t, 'a> Plan<'t, 'a> {
         };
         replace().map_err(|error| error.in_file(path))
     }
-}
-
-/// Fails if `path` is a file with something in it that this library did not write.
-pub(crate) fn ensure_ours(path: &Path) -> Result<()> {
-    let is_ours = || Input::open(path).and_then(|input| Ok(input.len() == 0 || formats::is_signed(&input)?));
-    if path.is_file() && !is_ours().map_err(|error| error.in_file(path))? {
-        let cause = "not replaced, because CMF did not write it; choose another name, or use --force";
-        return Err(Error::new(ErrorKind::Protected, cause).in_file(path));
-    }
-    Ok(())
 }

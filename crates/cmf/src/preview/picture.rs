@@ -44,7 +44,7 @@ impl Picture {
     /// a model is often its texture.
     pub fn save(&self, path: impl AsRef<Path>, force: bool) -> Result<()> {
         if !force {
-            ensure_ours(path.as_ref())?;
+            ensure_ours(path.as_ref(), None)?;
         }
         replace_file(path, &self.to_png()?)
     }

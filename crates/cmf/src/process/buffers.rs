@@ -1,27 +1,30 @@
 //! From a mesh to a GPU's buffers: quantise, weld, simplify, order, interleave.
 
-use super::quantize::{self, Encoded};
+use super::quantize::grids::Grids;
+use super::quantize::{self, Encoded, Report};
 use super::simplify::{Detail, Simplifier};
 use super::{order, weld};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::gpu::{Description, GpuMesh, GpuPart, Level, VertexLayout};
 use crate::mesh::{Bounds, Mesh, Part, Welded};
-use crate::options::Quantization;
 
 /// Which of the steps to take. The default is a plain weld.
 #[derive(Default, Clone, Copy)]
 pub(crate) struct Steps<'a> {
-    pub(crate) quantize: Option<&'a Quantization>,
+    pub(crate) quantize: Option<&'a Grids>,
     pub(crate) lods: u8,
     /// Orders triangles for the vertex cache, and vertices for fetch.
     pub(crate) order: bool,
 }
 
-/// The buffers, and the farthest that quantising moved a position along an axis.
+/// The buffers, and what quantising did.
 #[inline(always)] // A program that only loads models then links none of the steps that it never takes.
-pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<f64>)> {
-    let attributes = quantize::attributes(mesh, steps.quantize)?;
+pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<Report>)> {
+    let (attributes, report) = match steps.quantize {
+        Some(grids) => quantize::rounded(mesh, grids).map(|(attributes, report)| (attributes, Some(report)))?,
+        None => (quantize::unchanged(mesh), None),
+    };
     let layout = VertexLayout::new(attributes.iter().map(|a| (a.semantic, a.format, a.grid)));
     let columns: Vec<_> = attributes.iter().map(Encoded::column).collect();
     let Welded { mut corners, indices } = weld::columns(&columns, mesh.corner_count())?;
@@ -30,7 +33,6 @@ pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<f64>)>
         [x, y, z]
     };
     let positions = parallel::tabulate(corners.len(), |vertex| stored_position(corners[vertex] as usize))?;
-    let position_error = steps.quantize.map(|_| farthest_move(mesh, &indices, &positions));
 
     let mut details = vec![by_part(indices, &mesh.parts)?];
     let parts = parts(mesh, &details[0], &positions)?;
@@ -56,22 +58,7 @@ pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<f64>)>
     let bounds = parts.iter().fold(Bounds::EMPTY, |all, part| all.union(part.bounds));
     let materials = memory::collect(mesh.materials.iter().cloned())?;
     let description = Description { layout, vertex_count: corners.len() as u32, parts, materials, levels, bounds };
-    Ok((GpuMesh { description, vertices, indices }, position_error))
-}
-
-fn farthest_move(mesh: &Mesh, indices: &[u32], positions: &[[f32; 3]]) -> f64 {
-    let of_block = |corners: std::ops::Range<usize>| {
-        let mut most = [0.0f32; 3];
-        for corner in corners {
-            let (before, after) = (mesh.positions.at(corner), positions[indices[corner] as usize]);
-            for axis in 0..3 {
-                let moved = (after[axis] - before[axis]).abs();
-                most[axis] = if moved > most[axis] { moved } else { most[axis] };
-            }
-        }
-        most.into_iter().fold(0.0, f32::max)
-    };
-    parallel::reduce(parallel::ranges(indices.len(), 4 * parallel::BLOCK), 0.0, of_block, f32::max).into()
+    Ok((GpuMesh { description, vertices, indices }, report))
 }
 
 /// Brings each part's triangles together, in the order of the parts.

@@ -8,7 +8,7 @@ pub(crate) mod distinct;
 pub(crate) mod normals;
 mod order;
 pub(crate) mod precision;
-mod quantize;
+pub(crate) mod quantize;
 pub(crate) mod select;
 mod simplify;
 mod sweep;

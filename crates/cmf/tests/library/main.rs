@@ -12,6 +12,7 @@ mod obj;
 mod packed;
 mod ply;
 mod polygons;
+mod precision;
 mod round_trips;
 mod samples;
 mod shading;

@@ -2,7 +2,7 @@
 
 mod tree;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::sync::Mutex;
@@ -29,6 +29,7 @@ pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
     flags.geometry.check_axes(tree.formats())?;
     let has_cmf = tree.formats().any(|format| format == Some(Format::Cmf));
     let (load, save) = convert::options(flags, format, (!has_cmf).then(Layout::default))?;
+    let save = SaveOptions { protect_source: true, ..save };
     tree.check_outputs()?;
 
     interrupt::clean_up_on_signals()?;
@@ -41,9 +42,8 @@ pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
         let (load, save) = (for_one_of_many(&load, &input, threads), SaveOptions { threads, ..save.clone() });
         let converted = cmf::convert(&input, &output, &load, &save)?;
         messages.notes(&input, &converted.source);
-        if let Some(offset) = converted.source.offset {
-            messages.note(&output, &words::offset(offset));
-        }
+        let remarks = [converted.source.offset.map(words::offset), words::damage(&converted.saved.damaged_parts)];
+        remarks.iter().flatten().for_each(|remark| messages.note(&output, remark));
         let rule = flags.depfile.as_ref().map(|_| depfile::rule(&output, Some(&input), &converted.source.side_files));
         let rule = rule.transpose()?.map(|rule| (index, rule));
         let mut totals = totals.lock().expect("no worker panics");
@@ -63,7 +63,7 @@ pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
     facts.push(words::count(totals.vertices, "vertex"));
     facts.push(format!("{} -> {}", words::bytes(totals.read), words::bytes(totals.written)));
     facts.push(words::time(start.elapsed()));
-    facts.extend(words::losses(totals.position_error, totals.collapsed));
+    facts.extend(words::losses(&Vec::from_iter(totals.position_bits), totals.position_error, totals.collapsed));
     let failed = failed + tree.unreadable;
     facts.extend((failed > 0).then(|| format!("{} failed", words::number(failed))));
     messages.summary(&format!("{}: {}", to.display(), facts.join(", ")));
@@ -81,6 +81,7 @@ struct Totals {
     vertices: usize,
     read: u64,
     written: u64,
+    position_bits: BTreeSet<u8>,
     position_error: Option<f64>,
     collapsed: usize,
     /// How many files lost each thing.
@@ -98,6 +99,7 @@ impl Totals {
         self.read += source.bytes;
         self.written += saved.bytes;
         self.position_error = self.position_error.into_iter().chain(saved.position_error).reduce(f64::max);
+        self.position_bits.extend(saved.position_bits);
         self.collapsed += saved.collapsed;
         converted.left_out().into_iter().for_each(|what| *self.left_out.entry(what).or_default() += 1);
     }

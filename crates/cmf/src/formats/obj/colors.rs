@@ -2,7 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
-use crate::mesh::color::linear_from_srgb;
+use crate::mesh::color::{LINEAR_OF_SRGB_BYTE, linear_from_srgb};
 
 /// Stands for a vertex with no colour until the range of the others is known.
 const UNCOLORED: [f32; 4] = [f32::NAN; 4];
@@ -56,7 +56,7 @@ impl Colors {
         if self.values.is_empty() && self.paint.is_empty() {
             return Ok(None);
         }
-        let of_byte: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0));
+        let of_byte = &*LINEAR_OF_SRGB_BYTE;
         let ran_to_255 = self.above_one && !self.not_bytes;
         // Each byte was taken for a value up to 1, and can be found again from what that gave.
         let taken_for: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f64));

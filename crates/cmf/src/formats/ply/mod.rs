@@ -13,7 +13,7 @@ use super::text::{CHUNK_BYTES, Text};
 use crate::base::error::{Error, Result};
 use crate::base::input::Input;
 use crate::base::{memory, parallel};
-use crate::mesh::color::linear_from_srgb;
+use crate::mesh::color::{LINEAR_OF_SRGB_BYTE, linear_from_srgb};
 use crate::mesh::{Attribute, Draft, Indices, Material, Mesh, PartList, Shading, Textures, is_finite};
 use header::{COLOR, Element, Encoding, Header, Kind, POSITION, Role, Scalar};
 use records::{Arrays, FULL, Setting};
@@ -106,7 +106,7 @@ fn linear(mut colors: Vec<[f32; 4]>, element: &Element) -> Vec<[f32; 4]> {
         _ => 255.0,
     };
     let (full, opaque) = (full(0), full(3));
-    let of_byte: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0));
+    let of_byte = &*LINEAR_OF_SRGB_BYTE;
     let channel = |stored: f32| match full {
         _ if stored.is_nan() => 1.0,
         255.0 => of_byte[stored as u8 as usize],

@@ -1,0 +1,93 @@
+//! The grid that each attribute is rounded to: the one asked for, else the source's own, else ours.
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use crate::base::error::Result;
+use crate::gpu::{Grid, Semantic, VertexLayout};
+use crate::mesh::{Bounds, Mesh};
+use crate::options::Quantization;
+use crate::process::precision::{Rounding, Survey};
+
+const POSITION_BITS: std::ops::RangeInclusive<u8> = 14..=24;
+const FLOAT_BITS: u8 = 32;
+const UV_BITS: u8 = 12;
+const NORMAL_BITS: u8 = 8;
+
+/// What is known of the grids before the mesh is looked at.
+#[derive(Clone, Default)]
+pub(crate) struct Grids {
+    pub(crate) asked: Quantization,
+    /// Those of a source that was quantised already.
+    pub(crate) kept: Vec<(Semantic, Grid)>,
+}
+
+/// The grid for positions, and what the user should know of it.
+#[derive(Default)]
+pub(crate) struct PositionGrid {
+    /// `None` if even the finest would do harm.
+    pub(crate) grid: Option<Grid>,
+    /// If they were not asked for or kept.
+    pub(crate) chosen_bits: Option<u8>,
+    pub(crate) damaged_parts: Vec<String>,
+}
+
+/// The grids of a source whose positions have since been moved by `edit`, which scales evenly and
+/// only swaps or mirrors axes.
+pub(crate) fn kept(layout: &VertexLayout, edit: DAffine3) -> Vec<(Semantic, Grid)> {
+    let moved = |Grid { step, origin }| Grid {
+        step: step * edit.matrix3.x_axis.abs().max_element(),
+        origin: edit.transform_point3(origin.into()).into(),
+    };
+    let grids = layout.attributes.iter().filter_map(|attribute| Some((attribute.semantic, attribute.grid?)));
+    grids.map(|(semantic, grid)| (semantic, if semantic == Semantic::Position { moved(grid) } else { grid })).collect()
+}
+
+impl Grids {
+    pub(super) fn kept(&self, semantic: Semantic) -> Option<Grid> {
+        self.kept.iter().find(|(own, _)| *own == semantic).map(|&(_, grid)| grid)
+    }
+
+    pub(super) fn positions(&self, mesh: &Mesh, bounds: Bounds) -> Result<PositionGrid> {
+        let size = Some(bounds.size()).filter(|&size| size > 0.0).unwrap_or(1.0);
+        let across = |bits: u8| Grid { step: size / f64::from((1 << bits) - 1), origin: bounds.min.map(f64::from) };
+        // With a step of 24 bits its multiples are exact, and so the same in every file.
+        let world = self.asked.grid.map(|step| Grid { step: f64::from(step as f32), origin: [0.0; 3] });
+        if let Some(grid) = world.or(asked(self.asked.position_bits).map(across)) {
+            let damaged_parts = Survey::new(mesh, grid.step, size)?.harmed_parts(&rounding(grid))?;
+            return Ok(PositionGrid { grid: Some(grid), chosen_bits: None, damaged_parts });
+        }
+        if let Some(grid) = self.kept(Semantic::Position) {
+            return Ok(PositionGrid { grid: Some(grid), ..PositionGrid::default() });
+        }
+        let survey = Survey::new(mesh, across(*POSITION_BITS.start()).step, size)?;
+        for bits in POSITION_BITS {
+            if survey.is_harmless(&rounding(across(bits)))? {
+                return Ok(PositionGrid { grid: Some(across(bits)), chosen_bits: Some(bits), ..Default::default() });
+            }
+        }
+        Ok(PositionGrid { chosen_bits: Some(FLOAT_BITS), ..PositionGrid::default() })
+    }
+
+    pub(super) fn uvs(&self, semantic: Semantic) -> Grid {
+        let of = |bits: u8| Grid { step: 1.0 / f64::from(1 << bits), origin: [0.0; 3] };
+        asked(self.asked.uv_bits).map(of).or(self.kept(semantic)).unwrap_or(of(UV_BITS))
+    }
+
+    /// The cell that stands for 1 in an octahedral coordinate. New tangents are as fine as the normals.
+    pub(super) fn direction_unit(&self, semantic: Semantic) -> i64 {
+        let of = |bits: u8| (1 << (bits - 1)) - 1;
+        let kept = self.kept(semantic).or(self.kept(Semantic::Normal));
+        let kept = kept.map(|grid| ((1.0 / grid.step + 0.5) as i64).clamp(1, i16::MAX.into()));
+        asked(self.asked.normal_bits).map(of).or(kept).unwrap_or(of(NORMAL_BITS))
+    }
+}
+
+fn asked(bits: u8) -> Option<u8> {
+    (bits != 0).then_some(bits)
+}
+
+fn rounding(grid: Grid) -> Rounding<impl Fn(DVec3) -> DVec3 + Sync> {
+    let round =
+        move |position: DVec3| Vec3::from_array([0, 1, 2].map(|axis| super::snap(grid, axis, position[axis] as f32)));
+    Rounding { step: DVec3::splat(grid.step), round: move |position| round(position).as_dvec3() }
+}
