@@ -30,6 +30,9 @@ pub fn run(flags: &Convert) -> Result {
         ])?;
         // Names that it cannot spell are refused before anything is written.
         depfile::rule(output, Some(input), &[])?;
+        if !flags.writing.force {
+            depfile::ensure_ours(depfile, output)?;
+        }
     }
     if !is_pipe(input) && input.is_dir() { folder::run(input, output, flags) } else { file(input, output, flags) }
 }

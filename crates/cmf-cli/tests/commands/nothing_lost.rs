@@ -19,6 +19,11 @@ fn files_that_people_made_are_replaced_only_with_force() {
         ("cmf knot.obj paint.obj", "paint.mtl"),
         ("cmf knot.obj scene.glb", "scene.glb"),
         ("cmf . out --to h --only collars", "out/knot.h"),
+        ("cmf knot.obj a.cmf --depfile Makefile", "Makefile"),
+        ("cmf . out --depfile texture.png", "texture.png"),
+        ("cmf knot.obj notes.txt --to cmf", "notes.txt"),
+        ("cmf knot.obj buffer.bin --to bob", "buffer.bin"),
+        ("cmf knot.obj Makefile --to ibo", "Makefile"),
         ("cmf preview knot.obj texture.png --size 16", "texture.png"),
     ] {
         let desk = Desk::with_knot();
@@ -33,6 +38,49 @@ fn files_that_people_made_are_replaced_only_with_force() {
         assert_ne!(desk.read(precious), TRIANGLE.as_bytes());
         // Now it is ours.
         desk.ok(line);
+    }
+}
+
+#[test]
+fn a_depfile_is_known_by_its_rules() {
+    let desk = Desk::with(&[("a.obj", SQUARE)]);
+    for ours in ["", "a.cmf:\n", "b.glb: my\\ b.obj $$.mtl\n$$.mtl:\nc/d.cmf: d.fbx\n", "a.cmf: a.mtl\na.mtl:\n"] {
+        desk.write("a.d", ours);
+        desk.ok("cmf a.obj a.cmf --depfile a.d");
+        assert_eq!(desk.text("a.d"), "a.cmf: a.obj\n");
+    }
+    for theirs in
+        ["all: a.cmf\n", "a.cmf: a.obj\n\tcmf a.obj a.cmf\n", "# mine\na.cmf: a.obj\n", "a.h: b.h c.h\n", "\n"]
+    {
+        desk.write("a.d", theirs);
+        desk.fails("cmf a.obj a.cmf --depfile a.d", 1, "--force");
+        assert_eq!(desk.text("a.d"), theirs);
+    }
+}
+
+#[test]
+fn a_folder_job_replaces_a_source_only_if_nothing_is_lost() {
+    let desk = Desk::with_knot();
+    desk.write("only/keep", "");
+    for (made_with, lossy, harmless) in [
+        ("--layout v2", "--pack", "-c --lods 1"),
+        ("--layout v2", "--layout classic", "--tangents"),
+        ("--layout v2 --lods 2", "--lods 1", "--lods 3"),
+        ("--layout v1 --tangents", "--layout classic", "--layout v2"),
+        ("--pack", "--pack --position-bits 9", "--pack"),
+        ("--pack", "--only collars", "--lods 1"),
+        ("", "--pack", "-c"),
+        ("", "-v", "--layout v1"),
+        ("", "--scale 2", ""),
+        ("", "--recompute-normals", ""),
+    ] {
+        desk.ok(&format!("cmf knot.obj only/a.cmf {made_with}"));
+        let before = desk.read("only/a.cmf");
+        desk.fails(&format!("cmf only only {lossy}"), 1, "--force");
+        assert!(desk.read("only/a.cmf") == before && desk.files("only") == ["a.cmf", "keep"], "{lossy}");
+        desk.ok(&format!("cmf only only {harmless}"));
+        desk.ok(&format!("cmf only only {lossy} --force"));
+        assert!(desk.read("only/a.cmf") != before, "{lossy}");
     }
 }
 
@@ -90,6 +138,9 @@ mod unix {
         symlink("real/a.cmf", desk.path("link.cmf")).unwrap();
         desk.ok("cmf a.obj link.cmf");
         assert!(desk.path("link.cmf").is_symlink() && desk.mesh("real/a.cmf").triangle_count() == 2);
+
+        symlink("a.obj", desk.path("trap.cmf")).unwrap();
+        desk.fails("cmf a.obj trap.cmf", 1, "--force");
 
         run(desk.program(&["mkfifo".into()]).arg("pipe.cmf"), 0);
         let mut writer = desk.command("cmf -q a.obj pipe.cmf").spawn().unwrap();
