@@ -40,6 +40,7 @@ struct Arrays {
     tangents: Option<Vec<[f32; 3]>>,
     colors: Option<Vec<[f32; 4]>>,
     indices: Option<Indices>,
+    is_v_flipped: bool,
 }
 
 pub(super) fn read(input: &Input, limits: &Limits) -> Result<Mesh> {
@@ -58,14 +59,14 @@ pub(super) fn read(input: &Input, limits: &Limits) -> Result<Mesh> {
     let mut arrays = Arrays::default();
     for number in 1..=array_count {
         let in_array = |error: Error| Error::new(error.kind(), format!("array {number} of {array_count}: {error}"));
-        arrays.read_one(&mut payload, vertices as usize, limits).map_err(in_array)?;
+        arrays.read_one(&mut payload, number == 1, vertices as usize, limits).map_err(in_array)?;
     }
     payload.finish()?;
     arrays.into_mesh()
 }
 
 impl Arrays {
-    fn read_one(&mut self, payload: &mut Payload, vertices: usize, limits: &Limits) -> Result<()> {
+    fn read_one(&mut self, payload: &mut Payload, is_first: bool, vertices: usize, limits: &Limits) -> Result<()> {
         let mut header = [0u32; 3];
         payload.fill(bytemuck::cast_slice_mut(&mut header))?;
         let [kind, format, size] = header;
@@ -76,7 +77,10 @@ impl Arrays {
             POSITIONS => self.positions = per_vertex(payload, size, vertices)?,
             UVS => self.uvs = Some(per_vertex(payload, size, vertices)?),
             NORMALS => self.normals = Some(per_vertex(payload, size, vertices)?),
-            TANGENTS => self.tangents = Some(per_vertex(payload, size, vertices)?),
+            TANGENTS => {
+                self.is_v_flipped = is_first;
+                self.tangents = Some(per_vertex(payload, size, vertices)?);
+            }
             COLORS if size as u64 == 12 * vertices as u64 => {
                 let colors = per_vertex::<[f32; 3]>(payload, size, vertices)?;
                 self.colors = Some(memory::collect(colors.iter().map(|&[r, g, b]| [r, g, b, 1.0]))?);
@@ -89,7 +93,7 @@ impl Arrays {
     }
 
     fn into_mesh(self) -> Result<Mesh> {
-        let Self { positions, uvs, normals, tangents, colors, indices } = self;
+        let Self { positions, uvs, normals, tangents, colors, indices, is_v_flipped } = self;
         let mut mesh = Mesh::new(match indices.clone() {
             Some(indices) => Attribute::indexed(positions, indices)?,
             None => Attribute::per_corner(positions),
@@ -104,7 +108,7 @@ impl Arrays {
             mesh = mesh.with_colors(Attribute::from_valid(colors, indices.clone()))?;
         }
         if let Some(tangents) = tangents {
-            let tangents = with_signs(&tangents, &mesh)?;
+            let tangents = with_signs(&tangents, &mesh, is_v_flipped)?;
             mesh = mesh.with_tangents(Attribute::from_valid(tangents, indices))?;
         }
         Ok(mesh)
@@ -137,17 +141,34 @@ fn read_indices(payload: &mut Payload, format: u32, size: usize, limits: &Limits
     }
 }
 
-/// The format has no room for a tangent's sign. It is negative where the UVs are mirrored.
-fn with_signs(tangents: &[[f32; 3]], mesh: &Mesh) -> Result<Vec<[f32; 4]>> {
+/// The format has no room for a tangent's sign. It is negative where the image is mirrored.
+fn with_signs(tangents: &[[f32; 3]], mesh: &Mesh, is_v_flipped: bool) -> Result<Vec<[f32; 4]>> {
     let mut signed = memory::collect(tangents.iter().map(|&tangent| Vec3::from(tangent).extend(1.0).to_array()))?;
     let Some(uvs) = mesh.uvs() else { return Ok(signed) };
+    let up = if is_v_flipped { -1.0 } else { 1.0 };
     for triangle in 0..mesh.triangle_count() {
-        let [a, b, c] = uvs.triangle(triangle).map(Vec2::from);
-        if (b - a).perp_dot(c - a) < 0.0 {
+        if up * signed_area(uvs, triangle) < 0.0 {
             (3 * triangle..3 * triangle + 3).for_each(|corner| signed[uvs.index(corner)][3] = -1.0);
         }
     }
     Ok(signed)
+}
+
+/// Whether V runs down the image: then most tangents have the opposite sign to their UVs' area.
+fn is_v_flipped(mesh: &Mesh) -> bool {
+    let Some((uvs, tangents)) = mesh.uvs().zip(mesh.tangents()) else { return false };
+    let agreement = |triangle| match signed_area(uvs, triangle) * tangents.at(3 * triangle)[3] {
+        product if product < 0.0 => -1,
+        product => i64::from(product > 0.0),
+    };
+    let blocks = parallel::ranges(mesh.triangle_count(), parallel::BLOCK);
+    parallel::reduce(blocks, 0, |block| block.map(agreement).sum(), |a, b| a + b) < 0
+}
+
+/// Twice a triangle's area in the UVs, negative if it winds clockwise there.
+fn signed_area(uvs: &Attribute<[f32; 2]>, triangle: usize) -> f32 {
+    let [a, b, c] = uvs.triangle(triangle).map(Vec2::from);
+    (b - a).perp_dot(c - a)
 }
 
 pub(crate) fn write(mesh: &Mesh, welded: &Welded, level: Option<u8>, sink: &mut Sink) -> Result<()> {
@@ -175,11 +196,14 @@ pub(crate) fn write(mesh: &Mesh, welded: &Welded, level: Option<u8>, sink: &mut 
         let fields = [1, file_size(payload)?, 0, level.map_or(STORED, |_| ZSTD), vertices as u32, sizes.count() as u32];
         sink.put(&[MAGIC, bytemuck::cast_slice(&fields)].concat())
     };
+    // Every field is fixed, but loaders take the arrays in any order. Tangents come first to say that V is flipped.
+    let (first, later) = if is_v_flipped(mesh) { (mesh.tangents(), None) } else { (None, mesh.tangents()) };
     let write_arrays = |out: &mut Out| {
+        write_array::<_, 3>(out, TANGENTS, first, welded)?;
         write_array::<_, 3>(out, POSITIONS, Some(mesh.positions()), welded)?;
         write_array::<_, 2>(out, UVS, mesh.uvs(), welded)?;
         write_array::<_, 3>(out, NORMALS, mesh.normals(), welded)?;
-        write_array::<_, 3>(out, TANGENTS, mesh.tangents(), welded)?;
+        write_array::<_, 3>(out, TANGENTS, later, welded)?;
         write_array::<_, 4>(out, COLORS, mesh.colors(), welded)?;
         out.write_all(bytemuck::cast_slice(&[INDICES, index_format, index_bytes as u32]))?;
         write_indices(out, &welded.indices, index_size)

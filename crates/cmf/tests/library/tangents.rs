@@ -1,9 +1,10 @@
 //! Making tangents. `exported` compares them with Blender's.
 
-use cmf::{Attribute, Edits, ErrorKind, Format, Mesh};
+use cmf::{Attribute, Edits, ErrorKind, Format, Layout, Mesh, SaveOptions};
 use glam::Vec3;
 
 use crate::gltf::builder::File;
+use crate::samples::{layout, obj, saved_and_loaded};
 use crate::support::{assert_fails, assert_near, corpus_models, read};
 
 fn with_tangents(mesh: Mesh, threads: usize) -> cmf::Result<Mesh> {
@@ -25,6 +26,24 @@ fn a_vertex_on_a_mirror_seam_is_split() {
     let tangents =
         tangents_of("v 0 0 0\nv 0 1 0\nv 1 0 0\nv -1 0 0\nvt 0 0\nvt 0 1\nvt 1 0\nf 1/1 3/3 2/2\nf 1/1 2/2 4/3");
     assert_eq!(tangents, [[[1.0, 0.0, 0.0, 1.0]; 3], [[-1.0, 0.0, 0.0, -1.0]; 3]].concat());
+}
+
+#[test]
+fn every_output_keeps_the_signs_whichever_way_v_points() {
+    let plain_and_mirrored =
+        "v 0 0 0\nv 0 1 0\nv 1 0 0\nv -1 0 0\nvt 0 0\nvt 0 1\nvt 1 0\nf 1/1 3/3 2/2\nf 1/1 2/2 4/3";
+    let glb = SaveOptions { format: Some(Format::Glb), ..Default::default() };
+    for options in [layout(Layout::V1), layout(Layout::V2), glb] {
+        for flip_v in [false, true] {
+            let edits = Edits { tangents: true, flip_v, ..Edits::default() };
+            let mesh = saved_and_loaded(&cmf::edit(obj(plain_and_mirrored), &edits, 1).unwrap(), &options);
+            // The image's up is +Y on both triangles.
+            for (tangent, normal) in mesh.tangents().unwrap().corners().zip(mesh.normals().unwrap().corners()) {
+                let bitangent = tangent[3] * Vec3::from(normal).cross(Vec3::from_slice(&tangent));
+                assert_eq!(bitangent, Vec3::Y, "{:?}, flipped: {flip_v}", options.layout);
+            }
+        }
+    }
 }
 
 #[test]
