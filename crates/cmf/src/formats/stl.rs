@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::Context;
-use super::text::{CHUNK_BYTES, Cursor, Text};
+use super::text::{CHUNK_BYTES, Cursor, Text, escaped};
 use crate::base::error::{Error, Place, Result};
 use crate::base::input::Input;
 use crate::base::{memory, parallel};
@@ -154,7 +154,7 @@ impl Chunk {
             [b'c', b'o', b'l', b'o', b'r', ..] => (None, 5),
             [b's', b'o', b'l', b'i', b'd', ..] => {
                 cursor.advance(5);
-                (Some(Event::Solid(String::from_utf8_lossy(&cursor.name()).into_owned())), 0)
+                (Some(Event::Solid(escaped(&cursor.name()).into_owned())), 0)
             }
             _ => return Err(cursor.expected("an STL keyword such as solid, facet or vertex")),
         };

@@ -15,8 +15,8 @@ pub use attribute::Attribute;
 pub(crate) use attribute::{Indices, Value, is_finite};
 pub use bounds::Bounds;
 pub(crate) use draft::{Draft, Polygons, Shading};
-pub(crate) use part::PartList;
 pub use part::{Material, Part, Textures};
+pub(crate) use part::{PartList, listed};
 pub use vertex::Vertex;
 pub(crate) use welded::Welded;
 

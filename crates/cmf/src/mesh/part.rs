@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::base::error::{Error, Result};
 use crate::base::memory;
@@ -122,6 +122,14 @@ impl PartList {
         };
         part.add(triangles)
     }
+}
+
+/// The first few names of parts or materials, each once, for a message.
+pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    let mut seen = HashSet::default();
+    let mut names = names.into_iter().filter(|name| seen.insert(*name));
+    let first = Vec::from_iter(names.by_ref().take(10).map(|name| format!("\"{name}\""))).join(", ");
+    if names.next().is_some() { first + " and more" } else { first }
 }
 
 /// Drops what is empty, then checks that the parts cover each triangle once.

@@ -3,7 +3,7 @@
 use cmf::{Format, LoadOptions, Material, Place, Resolver};
 
 use crate::samples::{as_format, corner_bits, obj};
-use crate::support::cases;
+use crate::support::{cases, part_names, read};
 
 const CORNERS: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 const CLEAN: &str = "o a\nv 0 0 0\nv 1 0.5 0\nv 0 1 1e-7\nvt 0.25 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1\n";
@@ -165,4 +165,55 @@ fn a_material_s_line_that_cannot_be_read_is_a_note() {
         assert_eq!(loaded.source.notes, [format!("material library \"m.mtl\": skipped the line \"{line}\"")]);
         assert_eq!(loaded.mesh.materials()[0].base_color, [1.0; 4]);
     }
+}
+
+/// A triangle after `lines`, with `library` as the only side file, "m.mtl".
+fn with_library(lines: &[u8], library: &'static [u8]) -> cmf::Loaded {
+    let find = move |path: &std::path::Path| (path.as_os_str() == "m.mtl").then(|| library.to_vec());
+    let resolver = Some(Resolver::new(move |path| find(path).ok_or(std::io::ErrorKind::NotFound.into())));
+    let text = [CORNERS.as_bytes(), lines, b"\nf 1 2 3"].concat();
+    cmf::load_bytes(&text, &LoadOptions { resolver, ..as_format(Format::Obj) }).unwrap()
+}
+
+#[test]
+fn names_that_are_not_utf8_stay_apart() {
+    let twice =
+        |before: &[u8], after: &[u8]| [b"\xe9", b"\xe8"].map(|letter| [before, letter, after].concat()).concat();
+    let expected = ["é%E9", "é%E8"];
+    for keyword in ["o", "g"] {
+        let text = [CORNERS.as_bytes(), &twice(format!("{keyword} é").as_bytes(), b"\nf 1 2 3\n")].concat();
+        assert_eq!(part_names(&obj(text)), expected);
+    }
+    let mesh = obj([CORNERS.as_bytes(), &twice("usemtl é".as_bytes(), b"\nf 1 2 3\n")].concat());
+    assert_eq!(Vec::from_iter(mesh.materials().iter().map(|material| &material.name)), expected);
+
+    let facet = b"\nfacet\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n";
+    assert_eq!(part_names(&read(Format::Stl, twice("solid é".as_bytes(), facet)).unwrap().mesh), expected);
+}
+
+#[test]
+fn a_path_that_is_not_utf8_is_a_note() {
+    let library = b"newmtl m\nmap_Kd ch\xeane.png\nnorm C:\\Jos\xe9\\bumps.png";
+    let loaded = with_library(b"mtllib m.mtl\nmtllib \xe9.mtl\nusemtl m", library);
+    assert_eq!(loaded.mesh.materials()[0].textures.paths()[..2], ["ch%EAne.png", "bumps.png"]);
+    let [image, library] = &loaded.source.notes[..] else { panic!("{:?}", loaded.source.notes) };
+    assert_eq!(image, "the image path \"ch%EAne.png\" is not UTF-8, so the image may not be found");
+    assert!(library.starts_with("material library") && library.ends_with("; its path is not UTF-8"), "{library}");
+}
+
+#[test]
+fn a_material_that_no_library_defines_is_a_note() {
+    let notes = |lines: &[u8]| with_library(lines, b"newmtl oak").source.notes;
+    let note = |names| [format!("usemtl names materials that no library defines, so they are plain white: {names}")];
+    assert_eq!(notes(b"mtllib m.mtl\nusemtl oak\nf 1 2 3\nusemtl unused\nusemtl ash\x1bes"), note(r#""ash\u{1b}es""#));
+    assert_eq!(notes(b"usemtl oak"), note(r#""oak""#));
+}
+
+#[test]
+fn free_form_geometry_is_reported() {
+    let surface = "cstype bezier\ndeg 1 1\nsurf 0 1 0 1 1 2 3 3\nparm u 0 1\nparm v 0 1\nend";
+    for (lines, what) in [(surface, "free-form surfaces"), ("curv 0 1 1 2", "lines and points")] {
+        assert_eq!(with_library(lines.as_bytes(), b"").source.left_out, [what]);
+    }
+    assert!(failure(&format!("{CORNERS}{surface}")).to_string().contains("only free-form surfaces"));
 }

@@ -35,6 +35,16 @@ pub fn volume(mesh: &Mesh) -> f64 {
     triangles(mesh).map(|[a, b, c]| (a - middle).dot((b - middle).cross(c - middle)) / 6.0).sum()
 }
 
+pub fn part_names(mesh: &Mesh) -> Vec<&str> {
+    mesh.parts().iter().map(|part| &part.name[..]).collect()
+}
+
+/// Options that keep only the parts that match these patterns.
+pub fn only(patterns: &[&str]) -> cmf::LoadOptions {
+    let edits = cmf::Edits { only: patterns.iter().map(|&pattern| pattern.into()).collect(), ..Default::default() };
+    cmf::LoadOptions { edits, ..Default::default() }
+}
+
 /// Every model in the corpus that loads; none without a corpus.
 pub fn corpus_models() -> impl Iterator<Item = Mesh> {
     let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());

@@ -26,6 +26,7 @@ pub(super) struct Assembly {
     groups: Groups,
     receipts: Vec<Receipt>,
     has_loose_elements: bool,
+    has_free_form_surfaces: bool,
     chunks_left: usize,
 }
 
@@ -81,6 +82,7 @@ impl Assembly {
         memory::extend_one_of(left, &mut self.uvs, &chunk.uvs)?;
         memory::extend_one_of(left, &mut self.normals, &chunk.normals)?;
         self.has_loose_elements |= chunk.has_loose_elements;
+        self.has_free_form_surfaces |= chunk.has_free_form_surfaces;
         Ok(())
     }
 
@@ -121,13 +123,17 @@ impl Assembly {
     pub(super) fn finish(self, context: &mut Context) -> Result<Draft> {
         if self.position_indices.is_empty() {
             return Err(Error::invalid(match self.positions.len() {
+                _ if self.has_free_form_surfaces => {
+                    "no triangles: the file has only free-form surfaces; export it as polygons".to_owned()
+                }
                 0 => "no triangles: the file has neither vertices nor faces; is it an OBJ?".to_owned(),
                 count => format!("no triangles: the file has {count} vertices and no faces, like a point cloud"),
             }));
         }
-        if self.has_loose_elements {
-            context.leave_out("lines and points");
-        }
+        context.leave_out_if([
+            (self.has_loose_elements, "lines and points"),
+            (self.has_free_form_surfaces, "free-form surfaces"),
+        ]);
         let colors = self.colors.finish(self.positions.len())?;
         let indices = Arc::new(self.position_indices);
         let mut mesh = Mesh::new(Attribute::from_valid(self.positions, Some(indices.clone())))?;

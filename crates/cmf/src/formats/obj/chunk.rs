@@ -33,8 +33,9 @@ pub(super) struct Chunk {
     pub(super) polygons: Polygons,
     /// Each with the number of triangles before it.
     pub(super) statements: Vec<(usize, Statement)>,
-    /// Whether there are lines, points, or faces of under three corners.
+    /// Whether there are lines, curves, points, or faces of under three corners.
     pub(super) has_loose_elements: bool,
+    pub(super) has_free_form_surfaces: bool,
     pub(super) batch: plain::Batch,
     line_starts: Vec<usize>,
 }
@@ -133,8 +134,13 @@ impl Chunk {
             b"usemtl" => Some(Statement::Material(cursor.name())),
             b"mtllib" => Some(Statement::Library(cursor.name())),
             b"s" => Some(Statement::Smoothing(smoothing_group(&mut cursor))),
-            b"l" | b"p" => {
+            b"l" | b"p" | b"curv" | b"cdc" => {
                 self.has_loose_elements = true;
+                None
+            }
+            // The last three are the patches that `surf` superseded.
+            b"surf" | b"bsp" | b"bzp" | b"cdp" => {
+                self.has_free_form_surfaces = true;
                 None
             }
             b"" if cursor.rest().get(..5).is_some_and(|tag| tag.eq_ignore_ascii_case(b"#MRGB")) => {

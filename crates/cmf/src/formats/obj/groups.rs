@@ -8,6 +8,7 @@ use crate::base::error::Result;
 use crate::base::limits::check_name;
 use crate::base::memory;
 use crate::formats::Context;
+use crate::formats::text::escaped;
 use crate::mesh::{Material, Part, PartList, Shading};
 
 #[derive(Default)]
@@ -61,7 +62,7 @@ impl Groups {
             (object, group) => [object, b"/", group].concat(),
         };
         let material = self.material_number()?;
-        self.parts.add(&String::from_utf8_lossy(&name), material, triangles)
+        self.parts.add(&escaped(&name), material, triangles)
     }
 
     fn material_number(&mut self) -> Result<Option<usize>> {
@@ -71,7 +72,7 @@ impl Groups {
         if !self.material_numbers.contains_key(&self.material) {
             self.material_numbers.try_reserve(1)?;
             self.material_numbers.insert(self.material.clone(), self.materials.len());
-            let name = String::from_utf8_lossy(&self.material).into_owned();
+            let name = escaped(&self.material).into_owned();
             memory::push(&mut self.materials, Material { name, ..Material::default() })?;
         }
         Ok(self.material_numbers.get(&self.material).copied())

@@ -3,9 +3,10 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::base::error::{ErrorKind, Result};
+use crate::base::memory;
 use crate::formats::Context;
-use crate::formats::text::{Cursor, Text};
-use crate::mesh::{Material, Textures};
+use crate::formats::text::{Cursor, Text, escaped, image_path};
+use crate::mesh::{Material, listed};
 
 /// Fills in the `materials` that faces use, from the files that the `mtllib` lines name.
 pub(super) fn read_libraries(
@@ -14,9 +15,10 @@ pub(super) fn read_libraries(
     materials: &mut [Material],
     context: &mut Context,
 ) -> Result<()> {
-    let mut seen = HashSet::default();
+    let (mut seen, mut has_all_libraries) = (HashSet::default(), true);
+    let mut defined = memory::zeroed::<bool>(materials.len())?;
     for line in lines.iter().filter(|line| !line.is_empty() && seen.insert(*line)) {
-        let mut read = |name: &[u8]| read_library(unquoted(name), numbers, materials, context);
+        let mut read = |name: &[u8]| read_library(unquoted(name), numbers, materials, &mut defined, context);
         let error = match read(line) {
             Ok(()) => continue,
             Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
@@ -29,8 +31,16 @@ pub(super) fn read_libraries(
             || file_name
                 .is_some_and(|name| error.kind() == ErrorKind::Io(std::io::ErrorKind::NotFound) && read(name).is_ok());
         if !found {
-            context.note(&format!("material library {error}"));
+            let cause = if str::from_utf8(line).is_ok() { "" } else { "; its path is not UTF-8" };
+            context.note(&format!("material library {error}{cause}"));
+            has_all_libraries = false;
         }
+    }
+    let undefined = materials.iter().zip(defined).filter(|(_, is_defined)| !is_defined);
+    let names = listed(undefined.map(|(material, _)| &material.name[..]));
+    // A library that was not read may well define them, and has its own note.
+    if has_all_libraries && !names.is_empty() {
+        context.note(&format!("usemtl names materials that no library defines, so they are plain white: {names}"));
     }
     Ok(())
 }
@@ -39,6 +49,7 @@ fn read_library(
     name: &[u8],
     numbers: &HashMap<Vec<u8>, usize>,
     materials: &mut [Material],
+    defined: &mut [bool],
     context: &mut Context,
 ) -> Result<()> {
     let input = context.side_files.open(name)?;
@@ -52,13 +63,17 @@ fn read_library(
         let keyword = cursor.word().to_ascii_lowercase();
         if keyword == b"newmtl" {
             (current, stated) = (numbers.get(&cursor.name()).copied(), Stated::default());
+            if let Some(at) = current {
+                defined[at] = true;
+            }
         } else if !keyword.is_ascii()
-            || current.is_some_and(|at| read_property(&keyword, &mut cursor, &mut materials[at], &mut stated).is_none())
+            || current.is_some_and(|at| {
+                read_property(&keyword, &mut cursor, &mut materials[at], &mut stated, context).is_none()
+            })
         {
             line.has_more();
             let line = line.rest().iter().take(60).take_while(|byte| !b"\r\n".contains(byte));
-            let [name, line] =
-                [name, &Vec::from_iter(line.copied())].map(|text| String::from_utf8_lossy(text).into_owned());
+            let [name, line] = [name, &Vec::from_iter(line.copied())].map(|text| escaped(text).into_owned());
             context.note(&format!("material library \"{name:.200}\": skipped the line \"{line}\""));
         }
         cursor.next_line();
@@ -75,7 +90,13 @@ struct Stated {
 }
 
 /// `None` if the property's value cannot be read.
-fn read_property(keyword: &[u8], cursor: &mut Cursor, material: &mut Material, stated: &mut Stated) -> Option<()> {
+fn read_property(
+    keyword: &[u8],
+    cursor: &mut Cursor,
+    material: &mut Material,
+    stated: &mut Stated,
+    context: &mut Context,
+) -> Option<()> {
     let mut number = || cursor.has_more().then(|| cursor.f32())?;
     let textures = &mut material.textures;
     match keyword {
@@ -90,20 +111,20 @@ fn read_property(keyword: &[u8], cursor: &mut Cursor, material: &mut Material, s
         b"pr" => (material.roughness, stated.roughness) = (number()?, true),
         // The inverse of how Blender writes roughness.
         b"ns" if !stated.roughness => material.roughness = 1.0 - (number()?.clamp(0.0, 1000.0) / 1000.0).sqrt(),
-        b"map_kd" => textures.base_color = image(cursor),
-        b"norm" => (textures.normal, stated.normal_map) = (image(cursor), true),
-        b"map_bump" | b"bump" if !stated.normal_map => textures.normal = image(cursor),
-        b"map_pm" => textures.metallic = image(cursor),
-        b"map_pr" => textures.roughness = image(cursor),
-        b"map_ao" => textures.occlusion = image(cursor),
-        b"map_ke" => textures.emissive = image(cursor),
+        b"map_kd" => textures.base_color = image(cursor, context),
+        b"norm" => (textures.normal, stated.normal_map) = (image(cursor, context), true),
+        b"map_bump" | b"bump" if !stated.normal_map => textures.normal = image(cursor, context),
+        b"map_pm" => textures.metallic = image(cursor, context),
+        b"map_pr" => textures.roughness = image(cursor, context),
+        b"map_ao" => textures.occlusion = image(cursor, context),
+        b"map_ke" => textures.emissive = image(cursor, context),
         _ => {}
     }
     Some(())
 }
 
 /// The path on a map's line, after its options.
-fn image(cursor: &mut Cursor) -> String {
+fn image(cursor: &mut Cursor, context: &mut Context) -> String {
     loop {
         let mut ahead = *cursor;
         let more_numbers = match &ahead.word().to_ascii_lowercase()[..] {
@@ -111,7 +132,7 @@ fn image(cursor: &mut Cursor) -> String {
             b"-mm" => 1,
             b"-blendu" | b"-blendv" | b"-bm" | b"-boost" | b"-cc" | b"-clamp" | b"-colorspace" | b"-imfchan"
             | b"-texres" | b"-type" => 0,
-            _ => return Textures::portable(&String::from_utf8_lossy(unquoted(&cursor.name()))),
+            _ => return image_path(unquoted(&cursor.name()), context),
         };
         ahead.word();
         *cursor = ahead;
