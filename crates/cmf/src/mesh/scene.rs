@@ -45,6 +45,23 @@ pub(crate) struct Object {
     pub(crate) materials: Vec<Option<usize>>,
     /// Where each copy of the shapes goes.
     pub(crate) transforms: Vec<DAffine3>,
+    pub(crate) presence: Presence,
+}
+
+/// What a file says of when an object is drawn. Readers only record it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Presence {
+    /// By its own switch or by one that it inherits.
+    pub(crate) is_hidden: bool,
+    pub(crate) level: Option<Level>,
+}
+
+/// A place in an LOD group, whose levels stand in for one another.
+#[derive(Clone, Copy)]
+pub(crate) struct Level {
+    pub(crate) group: usize,
+    /// 0 is the finest.
+    pub(crate) number: usize,
 }
 
 /// One copy of one shape.

@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat4, DVec3};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::memory;
-use crate::mesh::scene::{Object, Scene, Tally};
+use crate::mesh::scene::{Object, Presence, Scene, Tally};
 use crate::mesh::shape::Shape;
 use crate::mesh::{Material, Mesh, PartList, Shading};
 
@@ -49,7 +49,8 @@ pub fn combine(instances: &[Instance], limits: &Limits) -> Result<Mesh> {
             };
             let slots = mesh.parts.iter().map(|part| part.material.map(|own| number(&mesh.materials[own])));
             let (name, shapes, materials) = (name.to_owned(), shape..shape + 1, memory::collect(slots)?);
-            memory::push(&mut scene.objects, Object { name, shapes, materials, transforms: Vec::new() })?;
+            let object = Object { name, shapes, materials, transforms: Vec::new(), presence: Presence::default() };
+            memory::push(&mut scene.objects, object)?;
         }
         memory::push(&mut scene.objects[object].transforms, DAffine3::from_mat4(DMat4::from_cols_array(&transform)))?;
     }

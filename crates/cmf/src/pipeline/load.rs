@@ -204,7 +204,8 @@ impl Opened<'_> {
             resolver: self.options.resolver.as_ref(),
             ..SideFiles::default()
         };
-        let mut context = Context { limits: self.options.limits, origin, side_files, ..Context::default() };
+        let only = &self.options.edits.only;
+        let mut context = Context { limits: self.options.limits, origin, only, side_files, ..Context::default() };
         let result = read(&mut context)?;
         let Context { side_files: SideFiles { opened: side_files, .. }, left_out, notes, .. } = context;
         let (format, layout, bytes) = (self.format, self.layout, self.input.len());

@@ -4,7 +4,7 @@ use cmf::ErrorKind::{Invalid, Limit};
 use cmf::{Format, Limits, LoadOptions, Mesh};
 use glam::DVec3;
 
-use crate::support::{area, assert_fails, assert_near, corpus, exported, read, vector_area};
+use crate::support::{area, assert_fails, assert_near, corpus, exported, only, part_names, read, vector_area};
 
 /// A text file in metres with one object, whose geometry also has `layers`.
 pub fn file(vertices: &str, polygons: &str, layers: &str, properties: &str) -> String {
@@ -142,6 +142,131 @@ fn image_paths_are_portable_and_embedded_images_are_reported() {
     let loaded = read(Format::Fbx, extended(file(TRIANGLE, "0,1,-3", "", ""), objects, &links)).unwrap();
     assert_eq!(loaded.mesh.materials()[0].textures.paths(), ["maps/oak.png", "bumps.png", "", "", "", ""]);
     assert_eq!(loaded.source.left_out, ["embedded images"]);
+}
+
+#[test]
+fn an_image_path_that_is_not_utf8_is_a_note() {
+    let objects = "Material: 3, \"Material::\", \"\" {\n}\nTexture: 4, \"Texture::\", \"\" {\nRelativeFilename: \"ch~ne.png\"\n}\n";
+    let text = extended(file(TRIANGLE, "0,1,-3", "", ""), objects, &[r#""OO",3,2"#, r#""OP",4,3,"DiffuseColor""#]);
+    let loaded = read(Format::Fbx, Vec::from_iter(text.bytes().map(|byte| if byte == b'~' { 0xea } else { byte })));
+    let notes = loaded.unwrap().source.notes;
+    assert_eq!(notes, ["the image path \"ch%EAne.png\" is not UTF-8, so the image may not be found"]);
+}
+
+type Properties = &'static [(&'static str, f32)];
+
+/// "Thing" and more nodes, numbered from 10. Each is its parent, name, kind and properties.
+fn tree(nodes: &[(u32, &str, &str, Properties)]) -> String {
+    let (mut objects, mut links) = (String::new(), Vec::new());
+    for (id, (parent, name, kind, properties)) in (10..).zip(nodes) {
+        let line = |(name, value): &(&str, f32)| format!("P: \"{name}\", \"double\", \"\", \"\",{value}\n");
+        let properties = String::from_iter(properties.iter().map(line));
+        objects += &format!("Model: {id}, \"Model::{name}\", \"{kind}\" {{\nProperties70: {{\n{properties}}}\n}}\n");
+        links.push(format!("\"OO\",{id},{parent}"));
+        match *kind {
+            "Mesh" => links.push(format!("\"OO\",1,{id}")),
+            _ => {
+                objects += &format!("NodeAttribute: 1{id}, \"NodeAttribute::\", \"{kind}\" {{\n}}\n");
+                links.push(format!("\"OO\",1{id},{id}"));
+            }
+        }
+    }
+    extended(file(TRIANGLE, "0,1,-3", "", ""), &objects, &Vec::from_iter(links.iter().map(String::as_str)))
+}
+
+/// The sorted names of the parts that `--only` leaves, and the notes.
+fn kept(file: &str, patterns: &[&str]) -> (String, Vec<String>) {
+    let loaded = cmf::load_bytes(file.as_bytes(), &only(patterns)).unwrap();
+    let mut names = part_names(&loaded.mesh);
+    names.sort_unstable();
+    (names.join(" "), loaded.source.notes)
+}
+
+const HIDDEN: Properties = &[("Visibility", 0.0)];
+
+#[test]
+fn hidden_objects_are_left_out_unless_they_are_named() {
+    let nodes = tree(&[
+        (0, "Rig", "Null", HIDDEN),
+        (10, "Heir", "Mesh", &[]),
+        (10, "Rebel", "Mesh", &[("Visibility Inheritance", 0.0)]),
+        (0, "Unshown", "Mesh", &[("Show", 0.0)]),
+        (13, "Child", "Mesh", &[]),
+        (0, "Faint", "Mesh", &[("Visibility", 0.5)]),
+        (0, "Layered", "Mesh", &[]),
+    ]);
+    let layer = r#"CollectionExclusive: 3, "DisplayLayer::Off", "DisplayLayer" {
+            Properties70: {
+                P: "Show", "bool", "", "",0
+            }
+        }
+        "#;
+    let file = extended(nodes, layer, &[r#""OO",16,3"#]);
+    let note = r#"hidden objects are left out unless --only names them: "Unshown", "Layered", "Heir""#;
+    assert_eq!(kept(&file, &[]), ("Child Faint Rebel Thing".into(), vec![note.into()]));
+    assert_eq!(kept(&file, &["Heir", "Thing"]).0, "Heir Thing");
+    assert_eq!(kept(&file, &["*"]), ("Child Faint Heir Layered Rebel Thing Unshown".into(), vec![]));
+}
+
+#[test]
+fn an_lod_group_keeps_its_first_level_or_the_first_that_is_named() {
+    // Saved with the camera far away, so that only the last level is visible.
+    let file = tree(&[
+        (0, "Tree", "LodGroup", &[]),
+        (10, "Near", "Null", HIDDEN),
+        (11, "Trunk", "Mesh", &[]),
+        (11, "Crown", "LodGroup", &[]),
+        (13, "Leaves", "Mesh", &[]),
+        (13, "Blob", "Mesh", &[]),
+        (10, "Trunk", "Mesh", HIDDEN),
+        (10, "Card", "Mesh", &[]),
+    ]);
+    let note = r#"each LOD group keeps one level, so these are left out: "Trunk", "Card", "Blob""#;
+    assert_eq!(kept(&file, &[]), ("Leaves Thing Trunk".into(), vec![note.into()]));
+    for (pattern, names) in [("*", "Leaves Thing Trunk"), ("Trunk", "Trunk"), ("Card", "Card")] {
+        assert_eq!(kept(&file, &[pattern]).0, names);
+    }
+}
+
+#[test]
+fn faces_marked_as_holes_are_left_out() {
+    let holed = |polygons, holes| {
+        let layers = layer("Hole", "ByPolygon", "Direct", &[("Hole", holes)]);
+        read(Format::Fbx, file("0,0,0,2,0,0,0,3,0,9,9,9,9,0,9", polygons, &layers, ""))
+    };
+    for polygons in ["0,3,-5,0,1,-3", "0,1,3,-5,0,1,-3"] {
+        let loaded = holed(polygons, "1,0").unwrap();
+        assert_eq!((loaded.mesh.triangle_count(), loaded.mesh.bounds().max), (1, [2.0, 3.0, 0.0]));
+        assert_eq!(loaded.source.left_out, ["faces marked as holes"]);
+        assert_fails(holed(polygons, "1,1"), Invalid, &["no triangles"]);
+    }
+}
+
+#[test]
+fn a_vertex_with_no_weight_follows_the_first_bone_that_lists_it() {
+    let bone = |id, z, vertices, weights| {
+        let identity = array("1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1");
+        format!(
+            "Model: {id}, \"Model::\", \"LimbNode\" {{\nProperties70: {{\n\
+             P: \"Lcl Translation\", \"Lcl Translation\", \"\", \"A\",0,0,{z}\n}}\n}}\n\
+             Deformer: 1{id}, \"SubDeformer::\", \"Cluster\" {{\nIndexes: {}\nWeights: {}\n\
+             Transform: {identity}\nTransformLink: {identity}\n}}\n",
+            array(vertices),
+            array(weights),
+        )
+    };
+    let objects = bone(4, 2, "0,1", "0,0") + &bone(5, 8, "0,1", "1,0") + "Deformer: 3, \"Deformer::\", \"Skin\" {\n}\n";
+    let links = ["3,1", "4,0", "5,0", "14,3", "15,3", "4,14", "5,15"].map(|ends| format!("\"OO\",{ends}"));
+    let mesh = mesh(extended(file(TRIANGLE, "0,1,-3", "", ""), &objects, &links.each_ref().map(String::as_str)));
+    assert_eq!(Vec::from_iter(mesh.positions().corners().map(|[_, _, z]| z)), [8.0, 2.0, 0.0]);
+}
+
+#[test]
+fn text_reads_the_same_with_any_line_ends() {
+    let text = file(TRIANGLE, "0,1,-3", "; a comment", "");
+    for end in ["\r", "\r\n", "\r\r\n"] {
+        assert_eq!(mesh(text.replace('\n', end)), mesh(&text), "{end:?}");
+    }
 }
 
 #[test]

@@ -9,14 +9,24 @@ use crate::mesh::color::linear_from_srgb;
 use crate::mesh::shape::Shape;
 use crate::mesh::{Attribute, Indices, Mesh, Polygons, Value};
 
+/// The faces that are drawn, each with its number.
+fn surfaces(mesh: &ufbx::Mesh) -> impl Iterator<Item = (usize, &ufbx::Face)> {
+    let is_hole = |number| mesh.face_hole.get(number) == Some(&true);
+    mesh.faces.iter().enumerate().filter(move |&(number, face)| face.num_indices >= 3 && !is_hole(number))
+}
+
+pub(super) fn triangle_count(mesh: &ufbx::Mesh) -> usize {
+    surfaces(mesh).map(|(_, face)| face.num_indices as usize - 2).sum()
+}
+
 pub(super) fn shape(source: &ufbx::Mesh) -> Result<Shape> {
     let (mut corners, mut polygons, mut slots) = (Vec::new(), Polygons::default(), Vec::new());
-    let is_triangles = source.max_face_triangles == 1 && source.num_indices == 3 * source.num_triangles;
+    let is_triangles = source.max_face_triangles == 1 && source.num_indices == 3 * triangle_count(source);
     if !is_triangles {
         memory::reserve(&mut corners, 3 * source.num_triangles)?;
     }
     let mut triangles = 0;
-    for (number, face) in source.faces.iter().enumerate().filter(|(_, face)| face.num_indices >= 3) {
+    for (number, face) in surfaces(source) {
         if !is_triangles {
             polygons.add(triangles as usize, face.num_indices as usize)?;
             let first = face.index_begin;

@@ -1,13 +1,15 @@
 //! An FBX material, as ufbx maps its shading model to a metallic-roughness one.
 
+use crate::formats::Context;
+use crate::formats::text::image_path;
 use crate::mesh::{Material, Textures};
 
-pub(super) fn read(source: &ufbx::Material) -> Material {
+pub(super) fn read(source: &ufbx::Material, context: &mut Context) -> Material {
     let pbr = &source.pbr;
     let number = |map: &ufbx::MaterialMap| map.has_value.then_some(map.value_vec4.x as f32).filter(|x| x.is_finite());
     let normal = if pbr.normal_map.texture.is_some() { &pbr.normal_map } else { &source.fbx.bump };
     let maps = [&pbr.base_color, normal, &pbr.metalness, &pbr.roughness, &pbr.ambient_occlusion, &pbr.emission_color];
-    let textures = Textures::from_paths(maps.map(|map| path(map).unwrap_or_default()));
+    let textures = Textures::from_paths(maps.map(|map| path(map, context).unwrap_or_default()));
 
     // An image takes the place of the colour, where in our materials the two multiply.
     let ufbx::Vec4 { x, y, z, .. } = pbr.base_color.value_vec4;
@@ -25,9 +27,10 @@ pub(super) fn read(source: &ufbx::Material) -> Material {
     }
 }
 
-fn path(map: &ufbx::MaterialMap) -> Option<String> {
+fn path(map: &ufbx::MaterialMap, context: &mut Context) -> Option<String> {
     // A layered texture or a shader has its images below it.
     let texture = map.texture.as_ref()?.file_textures.first()?;
-    let path = [&texture.relative_filename, &texture.absolute_filename].into_iter().find(|path| !path.is_empty())?;
-    Some(Textures::portable(path))
+    let path =
+        [&texture.raw_relative_filename, &texture.raw_absolute_filename].into_iter().find(|path| !path.is_empty())?;
+    Some(image_path(path, context))
 }

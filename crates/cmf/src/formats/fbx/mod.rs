@@ -4,6 +4,7 @@ mod geometry;
 mod material;
 mod parse;
 mod pose;
+mod presence;
 
 use std::collections::hash_map::Entry;
 
@@ -29,18 +30,21 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
     report_losses(&file, context);
     let scene = scene(&file, context)?;
     drop(file);
-    scene.bake(context.origin, Shading::ByAngle, &context.limits)
+    context.bake(scene, Shading::ByAngle)
 }
 
-fn scene(file: &ufbx::Scene, context: &Context) -> Result<Scene> {
+fn scene(file: &ufbx::Scene, context: &mut Context) -> Result<Scene> {
+    let triangles = memory::collect(file.meshes.iter().map(|mesh| geometry::triangle_count(mesh)))?;
+    let triangles = |mesh: &ufbx::Mesh| triangles[mesh.element.typed_id as usize];
     let placed = || {
         let with_meshes = file.nodes.iter().filter_map(|node| Some((&**node, &**node.mesh.as_ref()?)));
-        with_meshes.filter(|(_, mesh)| mesh.num_triangles > 0)
+        with_meshes.filter(|(_, mesh)| triangles(mesh) > 0)
     };
     let mut tally = Tally::default();
-    placed().try_for_each(|(_, mesh)| tally.add(1, 1, mesh.num_triangles as u64, &context.limits))?;
+    placed().try_for_each(|(_, mesh)| tally.add(1, 1, triangles(mesh) as u64, &context.limits))?;
 
-    let materials = memory::collect(file.materials.iter().map(|material| material::read(material)))?;
+    let materials = memory::collect(file.materials.iter().map(|material| material::read(material, context)))?;
+    let presences = presence::of_nodes(file)?;
     let mut scene = Scene { materials, ..Scene::default() };
     let mut shapes = HashMap::default();
     for (node, mesh) in placed() {
@@ -66,6 +70,7 @@ fn scene(file: &ufbx::Scene, context: &Context) -> Result<Scene> {
             shapes: shape..shape + 1,
             materials: memory::collect(node.materials.iter().map(|used| Some(used.element.typed_id as usize)))?,
             transforms: vec![if skin.is_some() { DAffine3::IDENTITY } else { world }],
+            presence: presences[node.element.typed_id as usize],
         };
         memory::push(&mut scene.objects, object)?;
     }
@@ -84,6 +89,7 @@ fn report_losses(file: &ufbx::Scene, context: &mut Context) {
         (!file.lights.is_empty(), "lights"),
         (has_loose_faces || !file.line_curves.is_empty() || !file.nurbs_curves.is_empty(), "lines and points"),
         (!file.nurbs_surfaces.is_empty(), "NURBS surfaces"),
+        (any_mesh(|mesh| mesh.face_hole.contains(&true)), "faces marked as holes"),
         (any_mesh(|mesh| mesh.uv_sets.len() > 2), "more UV sets"),
         (any_mesh(|mesh| mesh.color_sets.len() > 1), "more colour sets"),
     ]);

@@ -1,6 +1,7 @@
 //! Running ufbx: its options, its threads, its memory and its errors.
 
 use std::alloc::{self, Layout};
+use std::borrow::Cow;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
@@ -11,6 +12,7 @@ use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 
 pub(super) fn parse(bytes: &[u8], limits: &Limits) -> Result<SceneRoot> {
+    let bytes = &*with_line_feeds(bytes)?;
     // Deflate grows data at most 1,032 times, and ufbx widens and indexes it.
     let plausible = (bytes.len() as u64).saturating_mul(1 << 13).saturating_add(1 << 26);
     let memory_limit = usize::try_from(plausible.min(limits.decompressed_bytes).max(1)).unwrap_or(usize::MAX);
@@ -56,6 +58,17 @@ pub(super) fn parse(bytes: &[u8], limits: &Limits) -> Result<SceneRoot> {
             _ => return Err(explained(&error, memory_limit, limits)),
         }
     }
+}
+
+/// ufbx ends a comment only at LF, so text whose lines end with CR would be one comment.
+fn with_line_feeds(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    let lone_returns = || memchr::memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
+    if bytes.starts_with(b"Kaydara FBX Binary") || lone_returns().next().is_none() {
+        return Ok(bytes.into());
+    }
+    let mut text = memory::copied(bytes)?;
+    lone_returns().for_each(|at| text[at] = b'\n');
+    Ok(text.into())
 }
 
 fn explained(error: &ufbx::Error, memory_limit: usize, limits: &Limits) -> Error {

@@ -10,12 +10,21 @@ use crate::base::{memory, parallel};
 use crate::mesh::Attribute;
 use crate::mesh::shape::Shape;
 
-/// Each vertex's blend of its bones' transforms, or `unbound` if it has none.
+/// Each vertex's blend of its bones' transforms. One whose weights are all zero follows the first
+/// bone that lists it, and one that no bone lists is `unbound`.
 pub(super) fn skinning(skin: &ufbx::SkinDeformer, vertices: usize, unbound: &ufbx::Matrix) -> Result<Vec<DAffine3>> {
-    memory::collect((0..vertices).map(|vertex| {
-        let is_known = vertex < skin.vertices.len();
-        if is_known { affine(&ufbx::get_skin_vertex_matrix(skin, vertex, unbound)) } else { affine(unbound) }
-    }))
+    let mut transforms = memory::filled(affine(unbound), vertices)?;
+    for cluster in skin.clusters.iter().rev() {
+        for &vertex in cluster.vertices.iter().filter(|&&vertex| (vertex as usize) < vertices) {
+            transforms[vertex as usize] = affine(&cluster.geometry_to_world);
+        }
+    }
+    for (vertex, (transform, weighted)) in transforms.iter_mut().zip(&skin.vertices).enumerate() {
+        if weighted.num_weights > 0 {
+            *transform = affine(&ufbx::get_skin_vertex_matrix(skin, vertex, unbound));
+        }
+    }
+    Ok(transforms)
 }
 
 pub(super) fn morph(shape: &mut Shape, source: &ufbx::Mesh) -> Result<()> {

@@ -57,7 +57,7 @@ impl Rows<'_> {
 }
 
 impl json::Accessor {
-    fn width(&self) -> Result<usize> {
+    pub(super) fn width(&self) -> Result<usize> {
         match &self.r#type[..] {
             "SCALAR" => Ok(1),
             "VEC2" => Ok(2),

@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 
 use crate::base::error::{Error, Place, Result};
 use crate::base::memory;
+use crate::formats::text::escaped;
 
 /// An index, count or offset. JSON may spell 1 as `1.0`.
 #[derive(Deserialize, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -84,6 +85,11 @@ objects! {
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+    }
+    Visibility {
+        visible: Option<bool>,
     }
     Instancing {
         attributes: Attributes,
@@ -217,7 +223,7 @@ impl MeshoptExtensions {
 pub(super) fn parse(bytes: &[u8]) -> Result<Root> {
     // The parser aborts if memory runs out.
     memory::ensure_room(2 * bytes.len() + 512 * memchr::memchr_iter(b'{', bytes).count())?;
-    let text = String::from_utf8_lossy(bytes);
+    let text = escaped(bytes);
     // Some writers pad with zeros, and some editors end a file with Ctrl-Z.
     let text = text.trim_end_matches(|c| c <= ' ');
     let damaged = |error: serde_json::Error| {

@@ -1,5 +1,7 @@
 //! Materials, and what their textures do to UVs.
 
+use std::borrow::Cow;
+
 use glam::{DAffine2, DVec2};
 use percent_encoding::percent_decode_str;
 
@@ -8,6 +10,7 @@ use super::json::{self, Root, TextureUse};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::formats::Context;
+use crate::formats::text::image_path;
 use crate::mesh::{Material, Textures};
 
 /// Where a material's `extras` hold the paths of images that we wrote no link to.
@@ -29,7 +32,9 @@ pub(super) fn read_all(root: &Root, context: &mut Context) -> Result<Vec<Materia
             None => (pbr.base_color_factor, pbr.metallic_factor.unwrap_or(1.0), pbr.roughness_factor.unwrap_or(1.0)),
         };
         let (linked, extra) = (material.textures(), |slot: usize| material.extras[EXTRA_PATHS[slot]].as_str());
-        let path = |slot| path(root, linked[slot]).or_else(|| extra(slot).map(Textures::portable)).unwrap_or_default();
+        let path = |slot| {
+            path(root, linked[slot], context).or_else(|| extra(slot).map(Textures::portable)).unwrap_or_default()
+        };
         Material {
             name: material.name.clone().unwrap_or_default(),
             base_color: color.unwrap_or([1.0; 4]),
@@ -40,12 +45,12 @@ pub(super) fn read_all(root: &Root, context: &mut Context) -> Result<Vec<Materia
     }))
 }
 
-fn path(root: &Root, used: Option<&TextureUse>) -> Option<String> {
+fn path(root: &Root, used: Option<&TextureUse>, context: &mut Context) -> Option<String> {
     let texture = root.textures.get(used?.index.0)?;
     // Extensions name images in other formats, such as WebP.
     let source = texture.source.or_else(|| texture.extensions.values().find_map(|other| other.source))?;
     let uri = root.images.get(source.0)?.uri.as_deref().filter(|uri| !is_embedded(uri))?;
-    Some(Textures::portable(&percent_decode_str(uri).decode_utf8_lossy()))
+    Some(image_path(&Cow::from(percent_decode_str(uri)), context))
 }
 
 impl json::Material {

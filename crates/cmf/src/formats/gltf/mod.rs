@@ -29,12 +29,13 @@ const JSON_CHUNK: &[u8; 4] = b"JSON";
 const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
 
 /// The extensions that change geometry and that are read.
-const SUPPORTED: [&str; 5] = [
+const SUPPORTED: [&str; 6] = [
     "KHR_mesh_quantization",
     "KHR_draco_mesh_compression",
     "KHR_meshopt_compression",
     "EXT_meshopt_compression",
     "EXT_mesh_gpu_instancing",
+    "KHR_node_visibility",
 ];
 
 /// How the names of extensions that leave geometry alone go on, after their vendor's prefix.
@@ -70,10 +71,11 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
         (!root.animations.is_empty(), "animation"),
         (!root.cameras.is_empty(), "cameras"),
         (has_lights, "lights"),
+        (root.extensions_used.iter().any(|name| name == "MSFT_lod"), "levels of detail"),
         (root.scenes.len() > 1, "other scenes"),
     ]);
     drop(bytes);
-    scene.bake(context.origin, Shading::Flat, &context.limits)
+    context.bake(scene, Shading::Flat)
 }
 
 fn is_understood(extension: &str) -> bool {

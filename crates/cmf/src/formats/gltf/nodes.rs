@@ -14,13 +14,14 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 use crate::formats::Context;
-use crate::mesh::scene::{Object, Scene, Tally};
+use crate::mesh::scene::{Object, Presence, Scene, Tally};
 
 /// A node that has a mesh.
 struct Placed<'a> {
     node: &'a Node,
     mesh: Whole,
     world: DAffine3,
+    is_hidden: bool,
 }
 
 /// The scene without its materials.
@@ -30,7 +31,7 @@ pub(super) fn scene(buffers: &Buffers, context: &mut Context) -> Result<Scene> {
     let no_node = Node::default();
     let placed = if root.nodes.is_empty() {
         // A library of meshes: each is taken once.
-        let alone = |mesh| Placed { node: &no_node, mesh: Whole(mesh), world: DAffine3::IDENTITY };
+        let alone = |mesh| Placed { node: &no_node, mesh: Whole(mesh), world: DAffine3::IDENTITY, is_hidden: false };
         memory::collect((0..root.meshes.len()).map(alone))?
     } else if root.scenes.is_empty() {
         meshes_under(root, &tops, &worlds)?
@@ -47,7 +48,7 @@ pub(super) fn scene(buffers: &Buffers, context: &mut Context) -> Result<Scene> {
     }
     let (mut objects, mut jobs) = (Vec::new(), Vec::new());
     let mut at_rest = HashMap::<Whole, Range<usize>>::default();
-    for Placed { node, mesh: index, world } in &placed {
+    for Placed { node, mesh: index, world, is_hidden } in &placed {
         let (mesh, surfaces) = (&root.meshes[index.0], &surfaces[index].primitives);
         let transforms = if surfaces.is_empty() { Vec::new() } else { copies(buffers, node, world)? };
         if transforms.is_empty() {
@@ -65,7 +66,8 @@ pub(super) fn scene(buffers: &Buffers, context: &mut Context) -> Result<Scene> {
         let name = [&node.name, &mesh.name].into_iter().flatten().find(|name| !name.is_empty());
         let material = |&primitive: &usize| mesh.primitives[primitive].material.map(|index| index.0);
         let materials = memory::collect(surfaces.iter().map(material))?;
-        memory::push(&mut objects, Object { name: name.cloned().unwrap_or_default(), shapes, materials, transforms })?;
+        let (name, presence) = (name.cloned().unwrap_or_default(), Presence { is_hidden: *is_hidden, level: None });
+        memory::push(&mut objects, Object { name, shapes, materials, transforms, presence })?;
     }
     let shapes = parallel::map(jobs.into_iter(), |(mesh, number, slot, pose)| {
         let shape = primitive::shape(buffers, &root.meshes[mesh].primitives[number], slot, pose);
@@ -161,14 +163,15 @@ fn composed(translation: DVec3, rotation: DVec4, scale: DVec3) -> DAffine3 {
 /// The nodes with meshes in the trees under `tops`, parents first.
 fn meshes_under<'a>(root: &'a Root, tops: &[Whole], worlds: &[DAffine3]) -> Result<Vec<Placed<'a>>> {
     let (mut placed, mut seen) = (Vec::new(), memory::zeroed::<bool>(root.nodes.len())?);
-    let mut pending = memory::collect(tops.iter().rev())?;
-    while let Some(index) = pending.pop() {
+    let mut pending = memory::collect(tops.iter().rev().map(|top| (top, false)))?;
+    while let Some((index, is_under_hidden)) = pending.pop() {
         let node = index.of(&root.nodes, "node")?;
+        let is_hidden = is_under_hidden || node.extensions.visibility.visible == Some(false);
         if !std::mem::replace(&mut seen[index.0], true) {
             if let Some(mesh) = node.mesh {
-                memory::push(&mut placed, Placed { node, mesh, world: worlds[index.0] })?;
+                memory::push(&mut placed, Placed { node, mesh, world: worlds[index.0], is_hidden })?;
             }
-            node.children.iter().rev().try_for_each(|child| memory::push(&mut pending, child))?;
+            node.children.iter().rev().try_for_each(|child| memory::push(&mut pending, (child, is_hidden)))?;
         }
     }
     Ok(placed)

@@ -131,8 +131,8 @@ impl Vertices<'_> {
         if let Some(uvs) = uvs(usize::from(main == 0))? {
             mesh = mesh.with_second_uvs(uvs)?;
         }
-        match self.morphed::<4, 3>("COLOR_0")? {
-            Some(colors) => mesh.with_colors(self.attribute(colors)),
+        match self.colors()? {
+            Some(colors) => mesh.with_colors(colors),
             None => Ok(mesh),
         }
     }
@@ -157,13 +157,14 @@ impl Vertices<'_> {
         targets.filter_map(move |(target, &weight)| Some((*target.get(name)?, weight)))
     }
 
-    /// Morph targets move the first `MOVING` components.
+    /// Morph targets move the first `MOVING` components, or as many as they have.
     fn morphed<const N: usize, const MOVING: usize>(&self, name: &str) -> Result<Option<Vec<[f32; N]>>> {
         let Some(mut values) = self.stored::<N>(name)? else { return Ok(None) };
         for (target, weight) in self.targets(name) {
             let offsets = self.buffers.floats::<N>(target, self.rows)?;
+            let moving = MOVING.min(self.buffers.accessor(target)?.width()?);
             parallel::update(&mut values, |row, value| {
-                (0..MOVING).for_each(|at| value[at] += weight * offsets[row][at])
+                (0..moving).for_each(|at| value[at] += weight * offsets[row][at])
             });
         }
         Ok(Some(values))
@@ -179,6 +180,15 @@ impl Vertices<'_> {
         Ok(Some(self.attribute(values)))
     }
 
+    /// The specification clamps colours once they are morphed.
+    fn colors(&self) -> Result<Option<Attribute<[f32; 4]>>> {
+        let Some(mut colors) = self.morphed::<4, 4>("COLOR_0")? else { return Ok(None) };
+        if self.targets("COLOR_0").next().is_some() {
+            parallel::update(&mut colors, |_, color| *color = color.map(|channel| channel.clamp(0.0, 1.0)));
+        }
+        Ok(Some(self.attribute(colors)))
+    }
+
     fn uvs(&self, set: usize, transform: DAffine2) -> Result<Option<Attribute<[f32; 2]>>> {
         let Some(mut uvs) = self.morphed::<2, 2>(&format!("TEXCOORD_{set}"))? else { return Ok(None) };
         parallel::update(&mut uvs, |_, uv| {
@@ -188,12 +198,18 @@ impl Vertices<'_> {
         Ok(Some(self.attribute(uvs)))
     }
 
-    /// Each vertex's blend of its joints' transforms.
+    /// Each vertex's blend of its joints' transforms. One with no weight follows its first joint.
     fn skinning(&self, joints: &[DAffine3], unbound: &DAffine3) -> Result<Vec<DAffine3>> {
         let mut sums = memory::filled((DMat3::ZERO, DVec3::ZERO, 0.0), self.rows.len())?;
+        let mut transforms = memory::filled(*unbound, self.rows.len())?;
         for set in 0.. {
             let numbers = self.stored::<4>(&format!("JOINTS_{set}"))?;
             let Some((numbers, weights)) = numbers.zip(self.stored::<4>(&format!("WEIGHTS_{set}"))?) else { break };
+            if set == 0 {
+                parallel::update(&mut transforms, |row, own| {
+                    *own = *joints.get(numbers[row][0] as usize).unwrap_or(unbound)
+                });
+            }
             for (sum, (numbers, weights)) in sums.iter_mut().zip(numbers.iter().zip(weights)) {
                 for (&number, weight) in numbers.iter().zip(weights.map(f64::from)).filter(|(_, weight)| *weight > 0.0)
                 {
@@ -202,8 +218,11 @@ impl Vertices<'_> {
                 }
             }
         }
-        memory::collect(sums.into_iter().map(|(matrix, translation, total)| {
-            if total > 0.0 { DAffine3::from_mat3_translation(matrix / total, translation / total) } else { *unbound }
-        }))
+        for (transform, (matrix, translation, total)) in transforms.iter_mut().zip(sums) {
+            if total > 0.0 {
+                *transform = DAffine3::from_mat3_translation(matrix / total, translation / total);
+            }
+        }
+        Ok(transforms)
     }
 }

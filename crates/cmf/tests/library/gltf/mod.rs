@@ -9,7 +9,7 @@ use cmf::{Format, Mesh};
 use glam::DVec3;
 use serde_json::json;
 
-use crate::support::{assert_near, cases, read, vector_area};
+use crate::support::{assert_near, cases, only, part_names, read, vector_area};
 use builder::{BYTE, FLOAT, File, UNSIGNED_BYTE, UNSIGNED_SHORT};
 
 fn positions(mesh: &Mesh) -> Vec<[f32; 3]> {
@@ -117,6 +117,66 @@ fn joints_blend_and_the_skinned_nodes_own_transform_is_ignored() {
 }
 
 #[test]
+fn a_vertex_with_no_weight_follows_the_joint_in_its_first_slot() {
+    let mut file = File::triangle();
+    file.primitive()["attributes"]["JOINTS_0"] = file.accessor("VEC4", UNSIGNED_BYTE, &[[1u8, 0, 0, 0]; 3]);
+    file.primitive()["attributes"]["WEIGHTS_0"] = file.floats("VEC4", &[[0.; 4], [0., 1., 0., 0.], [0.; 4]]);
+    file.primitive()["attributes"]["JOINTS_1"] = file.accessor("VEC4", UNSIGNED_BYTE, &[[0u8; 4]; 3]);
+    file.primitive()["attributes"]["WEIGHTS_1"] = file.floats("VEC4", &[[0.; 4], [0.; 4], [1., 0., 0., 0.]]);
+    file.json["nodes"] = json!([{"mesh": 0, "skin": 0}, {"translation": [0, 0, 2]}, {"translation": [0, 0, 8]}]);
+    file.json["skins"] = json!([{"joints": [1, 2]}]);
+    assert_eq!(positions(&file.mesh()), [[0., 0., 8.], [1., 0., 2.], [0., 1., 2.]]);
+}
+
+#[test]
+fn a_morph_target_moves_alpha_if_it_has_one_and_colours_stay_in_range() {
+    let mut file = File::triangle();
+    file.primitive()["attributes"]["COLOR_0"] = file.floats("VEC4", &[[0.5; 4]; 3]);
+    file.primitive()["targets"] = json!([
+        {"COLOR_0": file.floats("VEC4", &[[0.5, 0.0, 0.0, -0.5]; 3])},
+        {"COLOR_0": file.floats("VEC3", &[[0.0, -0.5, 4.0]; 3])},
+    ]);
+    file.json["meshes"][0]["weights"] = json!([0.5, 0.5]);
+    assert_eq!(file.mesh().colors().unwrap().at(0), [0.75, 0.25, 1.0, 0.25]);
+}
+
+#[test]
+fn hidden_nodes_and_those_under_them_are_left_out_unless_named_or_alone() {
+    let visible = |is: bool| json!({"KHR_node_visibility": {"visible": is}});
+    let mut file = File::triangle();
+    file.json["extensionsRequired"] = json!(["KHR_node_visibility"]);
+    file.json["nodes"] = json!([
+        {"mesh": 0, "name": "body", "children": [1], "extensions": {"KHR_node_visibility": {}}},
+        {"mesh": 0, "name": "hull", "children": [2], "translation": [50, 0, 0], "extensions": visible(false)},
+        {"mesh": 0, "name": "bolt", "extensions": visible(true)},
+    ]);
+    let mut centred = only(&[]);
+    centred.edits.center = true;
+    let loaded = cmf::load_bytes(&file.glb(), &centred).unwrap();
+    assert_eq!((part_names(&loaded.mesh), loaded.source.offset), (vec!["body"], Some([0.5, 0.5, 0.0])));
+    assert_eq!(loaded.source.notes, [r#"hidden objects are left out unless --only names them: "hull", "bolt""#]);
+    assert_eq!(part_names(&cmf::load_bytes(&file.glb(), &only(&["b*"])).unwrap().mesh), ["body", "bolt"]);
+
+    file.json["nodes"][0]["extensions"] = visible(false);
+    assert_eq!(part_names(&file.mesh()), ["body", "hull", "bolt"]);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_are_spelled_out_and_in_a_path_they_are_a_note() {
+    let mut file = File::triangle();
+    file.json["nodes"][0]["name"] = "fen~tre".into();
+    file.primitive()["material"] = 0.into();
+    file.json["materials"] = json!([{"normalTexture": {"index": 0}}]);
+    (file.json["textures"], file.json["images"]) = (json!([{"source": 0}]), json!([{"uri": "ch%EAne.png"}]));
+    let mut bytes = file.glb();
+    let tilde = bytes.windows(2).position(|two| two == b"~t").unwrap();
+    bytes[tilde] = 0xea;
+    let loaded = read(Format::Glb, bytes).unwrap();
+    assert_eq!(part_names(&loaded.mesh), ["fen%EAtre"]);
+    assert_eq!(loaded.source.notes, ["the image path \"ch%EAne.png\" is not UTF-8, so the image may not be found"]);
+}
+
+#[test]
 fn the_base_colours_uv_set_comes_first_with_its_transform_baked() {
     let mut file = File::triangle();
     file.primitive()["attributes"]["TEXCOORD_0"] = file.floats("VEC2", &[[0.25, 0.25]; 3]);
@@ -142,11 +202,15 @@ fn the_base_colours_uv_set_comes_first_with_its_transform_baked() {
 }
 
 #[test]
-fn lines_and_points_are_reported() {
+fn lines_points_and_levels_of_detail_are_reported() {
     let mut file = File::triangle();
     file.json["meshes"][0]["primitives"] = json!([{"attributes": {"POSITION": 0}, "mode": 1}, file.primitive()]);
+    file.json["extensionsUsed"] = json!(["MSFT_lod"]);
     let loaded = file.load().unwrap();
-    assert_eq!((loaded.mesh.triangle_count(), loaded.source.left_out), (1, vec!["lines and points"]));
+    assert_eq!(
+        (loaded.mesh.triangle_count(), loaded.source.left_out),
+        (1, vec!["lines and points", "levels of detail"])
+    );
 }
 
 #[test]
