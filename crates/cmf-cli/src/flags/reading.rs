@@ -73,7 +73,7 @@ pub struct Geometry {
     /// Move the model's middle to the origin, and print the offset that puts it back
     #[arg(long)]
     center: bool,
-    /// Keep only the parts that match, with * and ? wild; may be repeated
+    /// Keep only the parts that match, hidden ones too, with * and ? wild; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
     /// Make new normals in place of the file's

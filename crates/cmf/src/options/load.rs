@@ -29,7 +29,8 @@ pub struct LoadOptions {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Edits {
     /// Keeps only the parts whose name matches one of these patterns, in which `*` and `?` are
-    /// wild. In a name such as `object/group`, either half may match. Empty keeps all.
+    /// wild. In a name such as `object/group`, either half may match. Empty keeps all that
+    /// are visible, and a hidden object is kept if it matches.
     pub only: Vec<String>,
     /// Which normals the mesh gets.
     pub normals: Normals,
