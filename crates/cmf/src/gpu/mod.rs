@@ -49,7 +49,8 @@ pub struct GpuPart {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Level {
-    /// How far it may stray from the full model, in model units.
+    /// No vertex of the full model is farther than this from the level's surface, in model units.
+    /// It is never less than that of a finer level.
     pub error: f32,
     /// For each part, its range of the index buffer, counted in indices. A range may be empty.
     pub ranges: Vec<Range<u32>>,

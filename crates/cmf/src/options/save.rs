@@ -21,7 +21,7 @@ pub struct SaveOptions {
     /// Stores version 2's vertices in small GPU formats.
     pub quantize: Option<Quantization>,
     /// How many simplified levels of detail version 2 gets, at most 16. Each has about half the
-    /// triangles of the one before.
+    /// triangles of the one before, or more where fewer would spoil its shape or colours.
     pub lods: u8,
     /// Which attributes to write, of those that the format can hold.
     pub attributes: Attributes,

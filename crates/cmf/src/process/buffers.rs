@@ -2,7 +2,7 @@
 
 use super::quantize::grids::Grids;
 use super::quantize::{self, Encoded, Report};
-use super::simplify::{Detail, Simplifier};
+use super::simplify::{self, Detail};
 use super::{order, weld};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
@@ -37,10 +37,7 @@ pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<Report
     let mut details = vec![by_part(indices, &mesh.parts)?];
     let parts = parts(mesh, &details[0], &positions)?;
     if steps.lods > 0 {
-        let simplifier = Simplifier::new(&positions, |vertex| shading(mesh, corners[vertex as usize] as usize))?;
-        for level in 0..steps.lods.into() {
-            details.push(simplifier.halve(&details[level])?);
-        }
+        details.extend(simplify::levels(&details[0], steps.lods, &positions, mesh, &corners)?);
     }
     let (mut indices, levels) = joined(details)?;
     if steps.order {
@@ -84,13 +81,6 @@ fn parts(mesh: &Mesh, full: &Detail, positions: &[[f32; 3]]) -> Result<Vec<GpuPa
         };
         GpuPart { name: part.name.clone(), material: part.material, bounds }
     }))
-}
-
-/// The normal and UV at a corner.
-fn shading(mesh: &Mesh, corner: usize) -> [f32; 5] {
-    let [x, y, z] = mesh.normals().map_or([0.0; 3], |normals| normals.at(corner));
-    let [u, v] = mesh.uvs().map_or([0.0; 2], |uvs| uvs.at(corner));
-    [x, y, z, u, v]
 }
 
 /// One index buffer for all levels.

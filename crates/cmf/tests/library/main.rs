@@ -8,6 +8,7 @@ mod fbx;
 mod glb;
 mod gltf;
 mod limits;
+mod lods;
 mod obj;
 mod packed;
 mod ply;
