@@ -28,13 +28,8 @@
     allow(dead_code, unused_imports, unused_variables)
 )]
 
-#[cfg(target_endian = "big")]
-compile_error!("the formats are little-endian, and arrays go to and from files as they are");
-
 mod base;
-mod codec;
 mod formats;
-mod gpu;
 mod inspect;
 mod mesh;
 mod options;
@@ -43,20 +38,23 @@ mod pipeline;
 mod preview;
 mod process;
 
-pub use base::error::{Error, ErrorKind, Place, Result};
-pub use base::limits::Limits;
 pub use base::output::{abandon_saves, replace_file};
 #[cfg(feature = "reserve")]
 pub use base::reserve::WithReserve;
 pub use base::side_files::Resolver;
-pub use base::text::printable;
-pub use formats::v2::{Section, View};
-pub use gpu::{Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout};
+use cmf_runtime::gpu;
+pub use cmf_runtime::{Block, Error, ErrorKind, Limits, Place, Result, Section, Setting, View, printable};
+pub use gpu::{
+    Bounds, Description, GpuMesh, GpuPart, Grid, ImageSlot, Level, Material, MaterialField, Semantic, Textures,
+    VertexAttribute, VertexFormat, VertexLayout,
+};
 pub use inspect::{Inspected, Share, Statistics, inspect, layout_of};
-pub use mesh::{Attribute, Bounds, Material, Mesh, Part, Textures};
+pub use mesh::{Attribute, Mesh, Part};
 pub use options::{Attributes, Axis, Edits, Format, Layout, LoadOptions, Normals, Quantization, SaveOptions};
-pub use pipeline::{Checked, Converted, Loaded, Saved, Source, SourceInfo, Target};
-pub use pipeline::{check, convert, edit, load, load_bytes, load_gpu, save, save_to};
+pub use pipeline::{
+    Checked, Converted, Loaded, Saved, Source, SourceInfo, Target, check, convert, edit, load, load_bytes, load_gpu,
+    save, save_to,
+};
 #[cfg(feature = "preview")]
 pub use preview::{Picture, PreviewMode, PreviewOptions, preview};
 

@@ -7,10 +7,10 @@ pub mod shapes;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-
-use crate::places;
 use obj::Style;
 use shapes::{Faces, Shape};
+
+use crate::places;
 
 /// The input of this name. If it is not there yet, `make` writes it to the path that it is given.
 pub fn cached(name: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {

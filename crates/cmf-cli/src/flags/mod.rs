@@ -10,12 +10,12 @@ use std::ffi::OsString;
 
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-pub use self::bob::Bob;
-pub use self::cmf::{Cmf, Convert, Info, Models, Subcommand};
 pub use preview::Preview;
 pub use reading::{Geometry, Reading, Running};
 pub use writing::Writing;
+
+pub use self::bob::Bob;
+pub use self::cmf::{Cmf, Convert, Info, Models, Subcommand};
 
 /// The flags, unless it prints help or an error and exits.
 pub fn parse<T: Parser>(arguments: &[OsString]) -> T {

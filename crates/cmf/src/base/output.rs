@@ -163,6 +163,12 @@ impl<'a> Sink<'a> {
     }
 }
 
+impl cmf_runtime::container::Destination for Sink<'_> {
+    fn expect(&mut self, bytes: u64) {
+        Sink::expect(self, bytes);
+    }
+}
+
 impl Write for Sink<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.inner().write(bytes).inspect(|&len| self.written += len as u64)

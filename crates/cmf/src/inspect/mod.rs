@@ -3,12 +3,13 @@
 mod sizes;
 mod statistics;
 
+use cmf_runtime::View;
 pub use sizes::Share;
 pub use statistics::Statistics;
 
 use crate::base::error::{ErrorKind, Result};
 use crate::base::parallel;
-use crate::formats::{self, v2::View};
+use crate::formats;
 use crate::gpu::Description;
 use crate::mesh::Mesh;
 use crate::options::{Edits, Layout, LoadOptions, Normals};

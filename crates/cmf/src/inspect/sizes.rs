@@ -1,6 +1,7 @@
 //! Where a model's bytes go.
 
-use crate::formats::v2::Section;
+use cmf_runtime::Section;
+
 use crate::gpu::{self, Description, Semantic};
 use crate::mesh::Mesh;
 use crate::options::{Format, Layout};
@@ -83,19 +84,5 @@ impl Mesh {
             self.colors().map(|colors| colors.values().len()),
         ];
         Semantic::ALL.into_iter().zip(counts).filter_map(|(semantic, count)| Some((semantic, count?)))
-    }
-}
-
-impl Semantic {
-    /// What people call an array of it.
-    pub fn plural(self) -> &'static str {
-        match self {
-            Self::Position => "positions",
-            Self::Normal => "normals",
-            Self::Tangent => "tangents",
-            Self::Uv => "UVs",
-            Self::SecondUv => "second UVs",
-            Self::Color => "colours",
-        }
     }
 }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 
 use crate::base::error::Result;
-use crate::base::parallel;
+use crate::base::{distinct, parallel};
 use crate::mesh::{Attribute, Mesh};
-use crate::process::{distinct, weld};
+use crate::process::weld;
 
 /// A modelling program counts a point once. A GPU needs a vertex for each set of values at it, so
 /// `vertices` is `points` plus the three that add to it.

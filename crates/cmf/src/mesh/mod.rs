@@ -1,7 +1,7 @@
 //! The mesh that every format reads into and writes from.
 
 mod attribute;
-mod bounds;
+mod buffers;
 pub(crate) mod color;
 mod draft;
 mod part;
@@ -13,10 +13,10 @@ mod welded;
 
 pub use attribute::Attribute;
 pub(crate) use attribute::{Indices, Value, is_finite};
-pub use bounds::Bounds;
+pub use cmf_runtime::{Bounds, Material, Textures};
 pub(crate) use draft::{Draft, Polygons, Shading};
-pub use part::{Material, Part, Textures};
-pub(crate) use part::{PartList, listed};
+pub use part::Part;
+pub(crate) use part::{PartList, listed, portable};
 pub use vertex::Vertex;
 pub(crate) use welded::Welded;
 

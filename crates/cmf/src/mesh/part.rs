@@ -1,4 +1,4 @@
-//! Parts and their materials.
+//! The parts of a mesh.
 
 use std::ops::Range;
 
@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::base::error::{Error, Result};
 use crate::base::memory;
+use crate::gpu::{Material, MaterialField};
 
 /// The triangles of one object that have one material: a draw call.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -43,64 +44,12 @@ impl Part {
     }
 }
 
-/// A basic metallic-roughness material.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Material {
-    /// Its name, which may be empty.
-    pub name: String,
-    /// Linear red, green and blue, and alpha. Default white.
-    pub base_color: [f32; 4],
-    /// From 0 to 1. Default 0.
-    pub metallic: f32,
-    /// From 0 to 1. Default 1.
-    pub roughness: f32,
-    /// The images that it uses.
-    pub textures: Textures,
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self { name: String::new(), base_color: [1.0; 4], metallic: 0.0, roughness: 1.0, textures: Textures::default() }
-    }
-}
-
-/// Paths of a material's images, relative to the source model and with `/` between folders. An
-/// empty path means no image. The library never opens them.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Textures {
-    /// The base colour.
-    pub base_color: String,
-    /// The tangent-space normal map.
-    pub normal: String,
-    /// Metalness. If `roughness` is the same path, the image is packed as in glTF.
-    pub metallic: String,
-    /// Roughness.
-    pub roughness: String,
-    /// Ambient occlusion.
-    pub occlusion: String,
-    /// Emitted light.
-    pub emissive: String,
-}
-
-impl Textures {
-    /// The six paths, in the order of the fields.
-    pub fn paths(&self) -> [&str; 6] {
-        [&self.base_color, &self.normal, &self.metallic, &self.roughness, &self.occlusion, &self.emissive]
-            .map(String::as_str)
-    }
-
-    /// The inverse of [`paths`](Self::paths).
-    pub fn from_paths([base_color, normal, metallic, roughness, occlusion, emissive]: [String; 6]) -> Self {
-        Self { base_color, normal, metallic, roughness, occlusion, emissive }
-    }
-
-    /// A path from a file, in the form that is kept. An absolute path means nothing on another
-    /// machine and would leak the artist's folders, so only its file name stays.
-    pub(crate) fn portable(path: &str) -> String {
-        let path = path.replace('\\', "/");
-        let absolute = path.starts_with('/') || path.contains(':');
-        if absolute { path.rsplit(['/', ':']).next().unwrap_or_default().to_owned() } else { path }
-    }
+/// An image's path from a file, in the form that is kept. An absolute path means nothing on another
+/// machine and would leak the artist's folders, so only its file name stays.
+pub(crate) fn portable(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    let absolute = path.starts_with('/') || path.contains(':');
+    if absolute { path.rsplit(['/', ':']).next().unwrap_or_default().to_owned() } else { path }
 }
 
 /// Gathers runs of triangles into one part for each name and material.
@@ -152,7 +101,7 @@ pub(super) fn validate(parts: &mut Vec<Part>, materials: &[Material], triangles:
     if ranges.iter().try_fold(0, |covered, &(start, end)| (start == covered).then_some(end)) != Some(triangles) {
         return Err(Error::invalid(format!("the parts do not cover each of the {triangles} triangles exactly once")));
     }
-    let is_sound = |m: &Material| m.base_color.iter().chain([&m.metallic, &m.roughness]).all(|x| x.is_finite());
+    let is_sound = |m: &Material| MaterialField::ALL.iter().flat_map(|field| (field.numbers)(m)).all(|x| x.is_finite());
     match materials.iter().find(|material| !is_sound(material)) {
         Some(material) => {
             Err(Error::invalid(format!("material \"{}\" has a value that is not a finite number", material.name)))

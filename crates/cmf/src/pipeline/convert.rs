@@ -77,7 +77,7 @@ fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &Sav
         }
         // Otherwise as many levels are made again, and the grids follow the edits.
         let mesh;
-        (mesh, source.offset) = load::edited(buffers.into_mesh()?, &edits)?;
+        (mesh, source.offset) = load::edited(Mesh::from_buffers(buffers)?, &edits)?;
         if plan.lods == 0 {
             plan.lods = lods;
         }

@@ -156,9 +156,10 @@ fn encode_v2(mut buffers: GpuMesh, options: &SaveOptions, sink: &mut Sink) -> Re
     let is_packing = options.compress && options.quantize.is_some();
     let collapsed = if is_packing { collapsed::drop_collapsed(&mut buffers)? } else { 0 };
     let triangles = buffers.description.triangle_count();
+    let welded = buffers.description.vertex_count as usize;
     let vertices = match options.compression() {
-        Some(level) => v2::write_packed(buffers, level, sink)?,
-        None => v2::write_stored(&buffers, sink).map(|()| buffers.description.vertex_count as usize)?,
+        Some(level) => v2::write_packed(buffers, level, sink)?.map_or(welded, |originals| originals.len()),
+        None => v2::write_stored(&buffers, sink).map(|()| welded)?,
     };
     Ok(Saved { triangles, vertices, collapsed, ..Saved::default() })
 }

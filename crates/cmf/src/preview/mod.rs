@@ -12,21 +12,20 @@ mod picture;
 mod raster;
 mod shade;
 
+use backdrop::Backdrop;
+use camera::{Camera, Fit};
 use glam::{Vec2, Vec3};
-
+use marker::Marker;
+use occlusion::Occlusion;
 pub use options::{PreviewMode, PreviewOptions};
 pub use picture::Picture;
+use picture::Srgb;
+use raster::Canvas;
+use shade::{Face, Shader};
 
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::Mesh;
-use backdrop::Backdrop;
-use camera::{Camera, Fit};
-use marker::Marker;
-use occlusion::Occlusion;
-use picture::Srgb;
-use raster::Canvas;
-use shade::{Face, Shader};
 
 /// Draws a mesh: framed, lit and anti-aliased, with an axis marker, and with back faces in a
 /// warning colour. Images are never opened, so materials show their base colour.

@@ -1,6 +1,7 @@
 //! The nearest triangle at each sample.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
 

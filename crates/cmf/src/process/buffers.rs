@@ -52,9 +52,8 @@ pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<Report
     drop(positions);
 
     let vertices = interleaved(&layout, &columns, &corners)?;
-    let bounds = parts.iter().fold(Bounds::EMPTY, |all, part| all.union(part.bounds));
     let materials = memory::collect(mesh.materials.iter().cloned())?;
-    let description = Description { layout, vertex_count: corners.len() as u32, parts, materials, levels, bounds };
+    let description = Description::new(layout, corners.len() as u32, parts, materials, levels);
     Ok((GpuMesh { description, vertices, indices }, report))
 }
 
@@ -79,7 +78,7 @@ fn parts(mesh: &Mesh, full: &Detail, positions: &[[f32; 3]]) -> Result<Vec<GpuPa
             1 => Bounds::of_many(positions.len(), |vertex| positions[vertex]),
             _ => Bounds::of_many(indices.len(), |corner| positions[indices[corner] as usize]),
         };
-        GpuPart { name: part.name.clone(), material: part.material, bounds }
+        GpuPart::new(part.name.clone(), part.material, bounds)
     }))
 }
 
@@ -94,7 +93,7 @@ fn joined(details: Vec<Detail>) -> Result<(Vec<u32>, Vec<Level>)> {
             end += 3 * len as u32;
             end - 3 * len as u32..end
         });
-        levels.push(Level { error: detail.error, ranges: memory::collect(ranges)? });
+        levels.push(Level::new(detail.error, memory::collect(ranges)?));
         if indices.is_empty() {
             indices = detail.indices;
         } else {

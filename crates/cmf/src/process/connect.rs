@@ -2,9 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::distinct;
 use crate::base::error::Result;
-use crate::base::{memory, parallel};
+use crate::base::{distinct, memory, parallel};
 use crate::mesh::{Attribute, Indices, Mesh, Part, Value};
 
 /// One of a mesh's parts as a mesh of its own, in which triangles that meet share their positions.

@@ -1,10 +1,8 @@
 //! A file for each step between reading and writing. None knows a file format.
 
-pub(crate) mod blocks;
 pub(crate) mod buffers;
 pub(crate) mod collapsed;
 pub(crate) mod connect;
-pub(crate) mod distinct;
 pub(crate) mod normals;
 mod order;
 pub(crate) mod precision;

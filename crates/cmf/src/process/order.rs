@@ -2,9 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::blocks::{self, LocalVertices};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
+use crate::gpu::blocks::{self, LocalVertices};
 
 /// Large enough that the blocks' borders cost under 1% more vertex shader runs.
 const BLOCK_TRIANGLES: usize = 1 << 17;

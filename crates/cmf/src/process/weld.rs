@@ -1,11 +1,11 @@
 //! Merging corners whose values have the same bits into vertices.
 
 use std::hash::{BuildHasher, Hasher};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::distinct;
 use crate::base::error::Result;
-use crate::base::{memory, parallel};
+use crate::base::{distinct, memory, parallel};
 use crate::mesh::{Attribute, Mesh, Value, Welded, each_attribute};
 
 /// An attribute of any type, as words.

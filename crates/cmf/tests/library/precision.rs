@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use cmf::{Attribute, Axis, Edits, ErrorKind, Format, LoadOptions, Mesh, Part, Quantization, SaveOptions, Saved};
-use cmf::{Semantic, Source, Target, VertexFormat, VertexLayout};
+use cmf::{
+    Attribute, Axis, Edits, ErrorKind, Format, LoadOptions, Mesh, Part, Quantization, SaveOptions, Saved, Semantic,
+    Source, Target, VertexFormat, VertexLayout,
+};
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 
 use crate::samples::*;

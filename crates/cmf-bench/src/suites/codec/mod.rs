@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cmf::{Attributes, Mesh, View};
+use contestants::{NAMES, Outcome, Score};
 
 use crate::measure::{self, Job};
 use crate::table::{self, Table};
 use crate::{inputs, places};
-use contestants::{NAMES, Outcome, Score};
 
 const SCANS: &str = "obj/beetle.obj obj/cow.obj obj/fandisk.obj obj/stanford-bunny.obj obj/teapot.obj \
     obj/zbrush_polygroup_mess_0_obj.obj";

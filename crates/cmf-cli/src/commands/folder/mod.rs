@@ -9,12 +9,12 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use cmf::{Converted, Format, Layout, SaveOptions};
+use tree::Tree;
 
 use super::{convert, for_one_of_many};
 use crate::failure::{self, Failure, Result, forbid};
 use crate::flags::Convert;
 use crate::{batch, depfile, input, interrupt, words};
-use tree::Tree;
 
 pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
     let start = Instant::now();

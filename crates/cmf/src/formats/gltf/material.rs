@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::memory;
 use crate::formats::Context;
 use crate::formats::text::image_path;
-use crate::mesh::{Material, Textures};
+use crate::mesh::{Material, Textures, portable};
 
 /// Where a material's `extras` hold the paths of images that we wrote no link to.
 pub(super) const EXTRA_PATHS: [&str; 6] =
@@ -32,9 +32,7 @@ pub(super) fn read_all(root: &Root, context: &mut Context) -> Result<Vec<Materia
             None => (pbr.base_color_factor, pbr.metallic_factor.unwrap_or(1.0), pbr.roughness_factor.unwrap_or(1.0)),
         };
         let (linked, extra) = (material.textures(), |slot: usize| material.extras[EXTRA_PATHS[slot]].as_str());
-        let path = |slot| {
-            path(root, linked[slot], context).or_else(|| extra(slot).map(Textures::portable)).unwrap_or_default()
-        };
+        let path = |slot| path(root, linked[slot], context).or_else(|| extra(slot).map(portable)).unwrap_or_default();
         Material {
             name: material.name.clone().unwrap_or_default(),
             base_color: color.unwrap_or([1.0; 4]),

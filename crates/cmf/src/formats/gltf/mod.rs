@@ -14,6 +14,7 @@ mod primitive;
 mod write;
 mod write_material;
 
+use buffers::Buffers;
 pub(crate) use write::write;
 
 use super::Context;
@@ -22,7 +23,6 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::input::Input;
 use crate::base::limits::check_name;
 use crate::mesh::{Draft, Shading};
-use buffers::Buffers;
 
 const MAGIC: &[u8; 4] = b"glTF";
 const JSON_CHUNK: &[u8; 4] = b"JSON";

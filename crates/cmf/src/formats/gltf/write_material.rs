@@ -11,7 +11,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
 use super::material::EXTRA_PATHS;
-use crate::mesh::{Material, Textures};
+use crate::mesh::{Material, portable};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -64,7 +64,7 @@ impl<'a> Images<'a> {
         *self.numbers.entry(path).or_insert_with(|| {
             let extension = Path::new(path).extension()?;
             let is_for_gltf = ["png", "jpg", "jpeg"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-            (is_for_gltf && Textures::portable(path) == path && self.folder?.join(path).is_file()).then(|| {
+            (is_for_gltf && portable(path) == path && self.folder?.join(path).is_file()).then(|| {
                 self.uris.push(utf8_percent_encode(path, ESCAPED).to_string());
                 self.uris.len() - 1
             })

@@ -12,6 +12,8 @@ mod mtl;
 mod plain;
 mod write;
 
+use assemble::Assembly;
+use chunk::Chunk;
 pub(crate) use write::write;
 
 use super::Context;
@@ -20,8 +22,6 @@ use crate::base::error::Result;
 use crate::base::input::Input;
 use crate::base::parallel;
 use crate::mesh::Draft;
-use assemble::Assembly;
-use chunk::Chunk;
 
 pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
     read_in_chunks(input, context, CHUNK_BYTES)

@@ -8,6 +8,9 @@ mod header;
 mod records;
 mod text;
 
+use header::{COLOR, Element, Encoding, Header, Kind, POSITION, Role, Scalar};
+use records::{Arrays, FULL, Setting};
+
 use super::Context;
 use super::text::{CHUNK_BYTES, Text};
 use crate::base::error::{Error, Result};
@@ -15,8 +18,6 @@ use crate::base::input::Input;
 use crate::base::{memory, parallel};
 use crate::mesh::color::{LINEAR_OF_SRGB_BYTE, linear_from_srgb};
 use crate::mesh::{Attribute, Draft, Indices, Material, Mesh, PartList, Shading, Textures, is_finite};
-use header::{COLOR, Element, Encoding, Header, Kind, POSITION, Role, Scalar};
-use records::{Arrays, FULL, Setting};
 
 pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
     read_in_chunks(input, context, CHUNK_BYTES)
@@ -131,7 +132,7 @@ fn textured(mesh: Mesh, images: &[String], changes: &[(usize, f32)]) -> Result<M
         current = next;
     }
     let material = |image: &String| {
-        let textures = Textures { base_color: Textures::portable(image), ..Textures::default() };
+        let textures = Textures { base_color: crate::mesh::portable(image), ..Textures::default() };
         Material { name: textures.base_color.clone(), textures, ..Material::default() }
     };
     mesh.with_parts(parts.parts, memory::collect(images.iter().map(material))?)

@@ -4,7 +4,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
-use zstd::stream::{read::Decoder, write::Encoder};
+use zstd::stream::read::Decoder;
+use zstd::stream::write::Encoder;
 use zstd::zstd_safe::CParameter;
 
 use super::blocks::Out;
@@ -40,7 +41,7 @@ impl<'a> Payload<'a> {
     }
 
     pub(crate) fn zstd(input: &'a Input, start: u64, limits: &Limits) -> Result<Self> {
-        let damaged = |why: &str| Error::invalid(why).at(Place::Byte(start));
+        let damaged = |why: &str| Error::invalid(why.to_owned()).at(Place::Byte(start));
         let len = zstd::zstd_safe::get_frame_content_size(input.piece(start..start + 18, &mut Vec::new())?)
             .map_err(|_| damaged("the header says compressed, but no zstd frame follows"))?
             .ok_or_else(|| damaged("the zstd frame does not state its size"))?;

@@ -142,7 +142,7 @@ impl<'a> Cursor<'a> {
     /// An error at this place.
     #[cold]
     pub(crate) fn error(self, cause: impl Into<String>) -> Error {
-        Error::invalid(cause).at(Place::Byte(self.offset()))
+        Error::invalid(cause.into()).at(Place::Byte(self.offset()))
     }
 
     /// The error that the next word is not `what`.

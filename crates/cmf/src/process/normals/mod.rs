@@ -5,16 +5,14 @@ mod smooth;
 mod split;
 
 pub(super) use faces::{angle, dot};
-pub(super) use split::{corners_by_vertex, leader};
-
 use glam::{DVec3, Vec3};
-
-use super::distinct;
-use crate::base::error::Result;
-use crate::base::{memory, parallel};
-use crate::mesh::{Attribute, Indices, Mesh, Polygons, Shading, is_finite};
 use smooth::Surface;
 use split::Rule;
+pub(super) use split::{corners_by_vertex, leader};
+
+use crate::base::error::Result;
+use crate::base::{distinct, memory, parallel};
+use crate::mesh::{Attribute, Indices, Mesh, Polygons, Shading, is_finite};
 
 const DEFAULT_CREASE_DEGREES: f32 = 60.0;
 

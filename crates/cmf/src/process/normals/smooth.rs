@@ -2,7 +2,8 @@
 //! (Thürmer and Wüthrich, 1998). Most vertices need no more.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
 

@@ -6,10 +6,9 @@ mod origin;
 mod pieces;
 mod survey;
 
+use glam::{DVec3, Vec3};
 pub(crate) use origin::{better_origin, check_rounding};
 pub(crate) use survey::{Rounding, Survey};
-
-use glam::{DVec3, Vec3};
 
 use crate::mesh::Mesh;
 

@@ -1,9 +1,8 @@
 //! The separate things in a mesh. A level is often one object, so its parts do not tell them.
 
 use crate::base::error::Result;
-use crate::base::memory;
+use crate::base::{distinct, memory};
 use crate::mesh::Attribute;
-use crate::process::distinct;
 
 /// A larger piece is judged by about this many of its triangles.
 const SAMPLE: u32 = 2048;

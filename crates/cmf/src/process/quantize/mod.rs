@@ -6,14 +6,14 @@ pub(crate) mod grids;
 use std::borrow::Cow;
 
 use bytemuck::Pod;
+use colors::Depth;
+use grids::{Grids, PositionGrid};
 
 use super::weld::Column;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::gpu::{Grid, Semantic, VertexFormat, VertexLayout, octahedral};
 use crate::mesh::{Attribute, Bounds, Mesh, Part, Value};
-use colors::Depth;
-use grids::{Grids, PositionGrid};
 
 /// Past this many cells, floats are coarser than the grid.
 const FAR: u64 = 1 << 29;

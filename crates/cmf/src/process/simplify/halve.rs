@@ -7,9 +7,8 @@ use super::Detail;
 use super::paint::{self, Paints};
 use super::surface::Surface;
 use crate::base::error::Result;
-use crate::base::{memory, parallel};
-use crate::process::blocks::{self, LocalVertices};
-use crate::process::distinct;
+use crate::base::{distinct, memory, parallel};
+use crate::gpu::blocks::{self, LocalVertices};
 
 /// Few enough that meshoptimizer's tables fit a core's cache.
 const BLOCK_TRIANGLES: usize = 1 << 15;

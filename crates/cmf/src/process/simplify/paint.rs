@@ -5,9 +5,8 @@ use glam::{DVec3, Vec4};
 use super::Detail;
 use super::surface::{self, Search, Spot, Surface};
 use crate::base::error::Result;
-use crate::base::{memory, parallel};
+use crate::base::{distinct, memory, parallel};
 use crate::mesh::Mesh;
-use crate::process::distinct;
 
 /// UVs that differ by more are different places in an image.
 const NEAR_UV: f32 = 0.05;

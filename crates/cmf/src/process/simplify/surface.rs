@@ -7,8 +7,8 @@ use glam::{DVec3, Vec3, Vec4};
 
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
+use crate::gpu::blocks;
 use crate::mesh::Bounds;
-use crate::process::blocks;
 
 /// The children of a node, and the triangles of a leaf.
 const WAYS: usize = 4;

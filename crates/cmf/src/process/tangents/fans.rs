@@ -2,8 +2,7 @@
 
 use super::{Vertex, by_shares, corners_of};
 use crate::base::error::Result;
-use crate::base::{memory, parallel};
-use crate::process::distinct;
+use crate::base::{distinct, memory, parallel};
 use crate::process::normals::{corners_by_vertex, leader};
 
 /// A vertex's first fan keeps it, and the others get copies at the end of `vertices`.

@@ -13,12 +13,12 @@ use std::slice::Iter;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+use quads::Recut;
 
 use super::weld::{self, Column};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Mesh, Polygons, Welded, is_finite};
-use quads::Recut;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

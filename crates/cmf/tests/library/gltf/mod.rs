@@ -5,12 +5,12 @@ mod refusals;
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
+use builder::{BYTE, FLOAT, File, UNSIGNED_BYTE, UNSIGNED_SHORT};
 use cmf::{Format, Mesh};
 use glam::DVec3;
 use serde_json::json;
 
 use crate::support::{assert_near, cases, only, part_names, read, vector_area};
-use builder::{BYTE, FLOAT, File, UNSIGNED_BYTE, UNSIGNED_SHORT};
 
 fn positions(mesh: &Mesh) -> Vec<[f32; 3]> {
     mesh.positions().corners().collect()

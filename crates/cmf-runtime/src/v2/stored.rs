@@ -1,0 +1,282 @@
+//! The sections of a file whose buffers are stored as they are.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::base::error::{Error, Result};
+use crate::base::{memory, parallel};
+use crate::container::{self, Destination, INDICES, Section, VERTICES};
+use crate::gpu::{
+    Bounds, Description, GpuMesh, GpuPart, Grid, Level, Material, Semantic, Textures, VertexAttribute, VertexFormat,
+    VertexLayout,
+};
+
+const MESH: [u8; 4] = *b"MESH";
+const ATTRIBUTES: [u8; 4] = *b"ATTR";
+const PARTS: [u8; 4] = *b"PART";
+const MATERIALS: [u8; 4] = *b"MATL";
+const LEVELS: [u8; 4] = *b"LODS";
+const TEXT: [u8; 4] = *b"TEXT";
+pub(super) const TAGS: [[u8; 4]; 8] = [MESH, ATTRIBUTES, PARTS, MATERIALS, LEVELS, TEXT, VERTICES, INDICES];
+
+const NO_MATERIAL: u32 = u32::MAX;
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct MeshRecord {
+    /// The number of vertices, the stride, the number of indices and the size of one.
+    counts: [u32; 4],
+    bounds: Bounds,
+}
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct AttributeRecord {
+    semantic: u16,
+    format: u16,
+    offset: u32,
+    scale: f32,
+    bias: [f32; 3],
+    step: f64,
+    origin: [f64; 3],
+}
+
+/// The offset and length of some text.
+type TextRecord = [u32; 2];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct PartRecord {
+    name: TextRecord,
+    material: u32,
+    first_index: u32,
+    index_count: u32,
+    bounds: Bounds,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MaterialRecord {
+    name: TextRecord,
+    base_color: [f32; 4],
+    metallic: f32,
+    roughness: f32,
+    textures: [TextRecord; 6],
+}
+
+/// One part in one simplified level.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct LevelRecord {
+    first_index: u32,
+    index_count: u32,
+    error: f32,
+}
+
+impl MeshRecord {
+    fn of(model: &Description) -> Self {
+        let counts = [model.vertex_count as usize, model.layout.stride, model.index_count(), model.index_size()];
+        Self { counts: counts.map(|count| count as u32), bounds: model.bounds }
+    }
+}
+
+impl AttributeRecord {
+    fn of(attribute: &VertexAttribute) -> Self {
+        let Grid { step, origin } = attribute.grid.unwrap_or(Grid { step: 0.0, origin: [0.0; 3] });
+        let (semantic, format, offset) = (attribute.semantic as u16, attribute.format as u16, attribute.offset as u32);
+        Self { semantic, format, offset, scale: attribute.scale(), bias: attribute.bias(), step, origin }
+    }
+}
+
+/// A little less than the size of the model's stored sections.
+pub(super) fn least_size(model: &Description) -> u64 {
+    let material_size = |material: &Material| {
+        size_of::<MaterialRecord>()
+            + material.name.len()
+            + material.textures.paths().map(str::len).iter().sum::<usize>()
+    };
+    let records = size_of::<MeshRecord>()
+        + model.layout.attributes.len() * size_of::<AttributeRecord>()
+        + model.parts.iter().map(|part| size_of::<PartRecord>() + part.name.len()).sum::<usize>()
+        + model.materials.iter().map(material_size).sum::<usize>();
+    records as u64 + model.vertex_bytes() + model.index_bytes()
+}
+
+pub fn write(mesh: &GpuMesh, sink: &mut dyn Destination) -> Result<()> {
+    let model = &mesh.description;
+    // Offset 0 is the empty text. A zero ends each, for C.
+    let mut text = vec![0];
+    let mut add_text = |more: &str| -> Result<TextRecord> {
+        if more.is_empty() {
+            return Ok([0, 0]);
+        }
+        let offset = text.len();
+        memory::extend(&mut text, more.as_bytes())?;
+        memory::push(&mut text, 0)?;
+        u32::try_from(text.len()).map_err(|_| Error::limit("the names take more than 4 GiB"))?;
+        Ok([offset as u32, more.len() as u32])
+    };
+    let mut parts = memory::with_capacity(model.parts.len())?;
+    for (GpuPart { name, material, bounds }, range) in model.parts.iter().zip(&model.levels[0].ranges) {
+        let material = material.map_or(NO_MATERIAL, |material| material as u32);
+        parts.push(PartRecord {
+            name: add_text(name)?,
+            material,
+            first_index: range.start,
+            index_count: range.len() as u32,
+            bounds: *bounds,
+        });
+    }
+    let mut materials = memory::with_capacity(model.materials.len())?;
+    for &Material { ref name, base_color, metallic, roughness, ref textures } in &model.materials {
+        let mut record =
+            MaterialRecord { name: add_text(name)?, base_color, metallic, roughness, textures: [[0; 2]; 6] };
+        for (slot, path) in record.textures.iter_mut().zip(textures.paths()) {
+            *slot = add_text(path)?;
+        }
+        materials.push(record);
+    }
+    let mut levels = memory::with_capacity((model.levels.len() - 1) * parts.len())?;
+    for &Level { error, ref ranges } in &model.levels[1..] {
+        levels.extend(ranges.iter().map(|range| LevelRecord {
+            first_index: range.start,
+            index_count: range.len() as u32,
+            error,
+        }));
+    }
+    let attributes: Vec<_> = model.layout.attributes.iter().map(AttributeRecord::of).collect();
+    let narrow = (model.index_size() == 2)
+        .then(|| memory::collect(mesh.indices.iter().map(|&index| index as u16)))
+        .transpose()?;
+    let indices: &[u8] = narrow.as_deref().map_or(bytemuck::cast_slice(&mesh.indices), bytemuck::cast_slice);
+
+    let record = [MeshRecord::of(model)];
+    let sections = [
+        Section::new(MESH, true, &record),
+        Section::new(ATTRIBUTES, true, &attributes),
+        Section::new(PARTS, true, &parts),
+        Section::new(MATERIALS, false, &materials),
+        Section::new(LEVELS, false, &levels),
+        Section::new(TEXT, false, &text),
+        Section::new(VERTICES, true, &mesh.vertices),
+        Section::new(INDICES, true, indices),
+    ];
+    container::write(&Vec::from_iter(sections.into_iter().filter(|section| !section.bytes.is_empty())), sink)
+}
+
+/// The two buffers of a file, which fit its description.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Buffers<'a> {
+    pub(super) vertices: &'a [u8],
+    pub(super) indices: &'a [u8],
+}
+
+pub(super) fn read<'a>(sections: &[Section<'a>], limits: &crate::Limits) -> Result<(Description, Buffers<'a>)> {
+    let bytes = |tag| sections.iter().find(|section| section.tag == tag).map_or(&[][..], |section| section.bytes);
+    let mesh = records::<MeshRecord>(MESH, bytes(MESH))?.next().ok_or_else(|| malformed(MESH, "is missing"))?;
+    let attributes = records::<AttributeRecord>(ATTRIBUTES, bytes(ATTRIBUTES))?;
+    let parts = records::<PartRecord>(PARTS, bytes(PARTS))?;
+    let mut text = TextReader { text: bytes(TEXT), unread: bytes(TEXT).len() };
+
+    let mut model = Description {
+        layout: layout(attributes.clone())?,
+        vertex_count: mesh.counts[0],
+        parts: memory::with_capacity(parts.len())?,
+        materials: Vec::new(),
+        levels: levels(parts.clone(), records(LEVELS, bytes(LEVELS))?)?,
+        bounds: mesh.bounds,
+    };
+    for PartRecord { name, material, bounds, .. } in parts {
+        let material = (material != NO_MATERIAL).then_some(material as usize);
+        model.parts.push(GpuPart { name: text.read(name)?, material, bounds });
+    }
+    for MaterialRecord { name, base_color, metallic, roughness, textures } in records(MATERIALS, bytes(MATERIALS))? {
+        let [a, b, c, d, e, f] = textures.map(|path| text.read(path));
+        let textures = Textures::from_paths([a?, b?, c?, d?, e?, f?]);
+        memory::push(
+            &mut model.materials,
+            Material { name: text.read(name)?, base_color, metallic, roughness, textures },
+        )?;
+    }
+    model.validate(limits)?;
+
+    // What follows from the rest must be what the file says, since simple loaders believe it.
+    if MeshRecord::of(&model) != mesh || !model.layout.attributes.iter().map(AttributeRecord::of).eq(attributes) {
+        return Err(malformed(MESH, "disagrees with the attributes or the parts"));
+    }
+    let buffers = Buffers { vertices: bytes(VERTICES), indices: bytes(INDICES) };
+    if buffers.vertices.len() as u64 != model.vertex_bytes() || buffers.indices.len() as u64 != model.index_bytes() {
+        return Err(malformed(MESH, "disagrees with the size of a buffer"));
+    }
+    match largest_index(buffers.indices, model.index_size()) {
+        index if index < model.vertex_count => Ok((model, buffers)),
+        index => {
+            Err(malformed(INDICES, &format!("has the index {index}, and there are {} vertices", model.vertex_count)))
+        }
+    }
+}
+
+fn malformed(tag: [u8; 4], fault: &str) -> Error {
+    Error::invalid(format!("section {} {fault}", tag.escape_ascii()))
+}
+
+fn records<T: Pod>(tag: [u8; 4], bytes: &[u8]) -> Result<impl ExactSizeIterator<Item = T> + Clone> {
+    if !bytes.len().is_multiple_of(size_of::<T>()) {
+        return Err(malformed(tag, "does not hold whole records"));
+    }
+    Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned))
+}
+
+fn layout(records: impl Iterator<Item = AttributeRecord>) -> Result<VertexLayout> {
+    let attribute = |AttributeRecord { semantic, format, step, origin, .. }| {
+        let unknown = |what, number| Error::from_a_later_release(format_args!("vertex {what} {number}"));
+        let semantic = Semantic::from_number(semantic.into()).ok_or_else(|| unknown("attribute", semantic))?;
+        let format = VertexFormat::from_number(format.into()).ok_or_else(|| unknown("format", format))?;
+        Ok((semantic, format, (step != 0.0).then_some(Grid { step, origin })))
+    };
+    // One more than there can be is enough to be refused.
+    records.take(Semantic::ALL.len() + 1).map(attribute).collect::<Result<Vec<_>>>().map(VertexLayout::new)
+}
+
+fn levels(
+    parts: impl ExactSizeIterator<Item = PartRecord>,
+    simplified: impl ExactSizeIterator<Item = LevelRecord>,
+) -> Result<Vec<Level>> {
+    let range = |first: u32, count: u32| first..first.wrapping_add(count);
+    let part_count = parts.len().max(1);
+    let mut levels = vec![Level {
+        error: 0.0,
+        ranges: memory::collect(parts.map(|part| range(part.first_index, part.index_count)))?,
+    }];
+    for records in memory::collect(simplified)?.chunks(part_count) {
+        let ranges = memory::collect(records.iter().map(|record| range(record.first_index, record.index_count)))?;
+        memory::push(&mut levels, Level { error: records[0].error, ranges })?;
+    }
+    Ok(levels)
+}
+
+struct TextReader<'a> {
+    text: &'a [u8],
+    /// No two names share bytes, so a small file cannot hold a great many long ones.
+    unread: usize,
+}
+
+impl TextReader<'_> {
+    fn read(&mut self, [offset, len]: TextRecord) -> Result<String> {
+        let fault = || malformed(TEXT, "lacks a name, or has one that is not UTF-8");
+        self.unread = self.unread.checked_sub(len as usize).ok_or_else(fault)?;
+        match self.text.get(offset as usize..).and_then(|rest| rest.get(..=len as usize)) {
+            Some([name @ .., 0]) => String::from_utf8(memory::copied(name)?).map_err(|_| fault()),
+            _ => Err(fault()),
+        }
+    }
+}
+
+fn largest_index(indices: &[u8], size: usize) -> u32 {
+    let of_block = |block: &[u8]| {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => match size {
+            2 => block.as_chunks().0.iter().fold(0, |most: u16, &index| most.max(u16::from_le_bytes(index))).into(),
+            _ => block.as_chunks().0.iter().fold(0, |most: u32, &index| most.max(u32::from_le_bytes(index))),
+        })
+    };
+    parallel::reduce(indices.chunks(2 << 20), 0, of_block, u32::max)
+}

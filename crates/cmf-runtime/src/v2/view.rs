@@ -1,0 +1,174 @@
+//! A version 2 file in memory.
+
+use super::block::{Block, fitted};
+use super::packed;
+use super::stored::{self, Buffers};
+use crate::base::error::{Error, Result};
+use crate::base::limits::Limits;
+use crate::base::{memory, parallel};
+use crate::codec::{self, Block as PackedBlock};
+use crate::container::{self, Section};
+use crate::gpu::{Description, GpuMesh};
+
+/// A validated view over the bytes of a CMF version 2 file. It copies no buffer.
+///
+/// ```no_run
+/// let file = std::fs::read("ship.cmf")?;
+/// let view = cmf_runtime::View::open(&file, &Default::default())?;
+/// if let Some(vertices) = view.vertices() {
+///     println!("upload {} bytes with a stride of {}", vertices.len(), view.description().layout.stride);
+/// }
+/// # Ok::<(), cmf_runtime::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct View<'a> {
+    description: Description,
+    sections: Vec<Section<'a>>,
+    content: Content<'a>,
+    threads: usize,
+}
+
+#[derive(Debug)]
+enum Content<'a> {
+    Stored(Buffers<'a>),
+    Packed(Vec<PackedBlock<'a>>),
+}
+
+impl<'a> View<'a> {
+    /// Checks the checksum, the description and every stored index. `file` may lie at any address;
+    /// the stored buffers lie at multiples of 16 bytes from its start.
+    pub fn open(file: &'a [u8], limits: &Limits) -> Result<Self> {
+        Self::open_with_threads(file, limits, 0)
+    }
+
+    /// The same, with at most `threads` threads now and when decoding, or one a core if that is 0.
+    pub fn open_with_threads(file: &'a [u8], limits: &Limits, threads: usize) -> Result<Self> {
+        parallel::with_threads(threads, || {
+            let sections = container::read(file)?;
+            if let Some(section) = sections.iter().find(|section| section.required && !is_known(section)) {
+                return Err(Error::from_a_later_release(format_args!("section {}", section.tag.escape_ascii())));
+            }
+            let known = || sections.iter().filter(|section| is_known(section));
+            if known().enumerate().any(|(before, section)| known().take(before).any(|other| other.tag == section.tag)) {
+                return Err(Error::invalid("a section comes twice"));
+            }
+            let (description, content) = match known().find(|section| section.tag == packed::TAG) {
+                None => stored::read(&sections, limits).map(|(model, buffers)| (model, Content::Stored(buffers)))?,
+                Some(_) if known().count() > 1 => return Err(Error::invalid("the model is both stored and packed")),
+                Some(only) => {
+                    codec::open(only.bytes, limits).map(|(model, blocks)| (model, Content::Packed(blocks)))?
+                }
+            };
+            Ok(Self { description, sections, content, threads })
+        })
+    }
+
+    /// A view of buffers that are in no file, and that the caller has made to fit `description`.
+    #[doc(hidden)]
+    pub fn of_buffers(description: Description, vertices: &'a [u8], indices: &'a [u8], threads: usize) -> Self {
+        Self { description, sections: Vec::new(), content: Content::Stored(Buffers { vertices, indices }), threads }
+    }
+
+    /// What the buffers hold.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The file's sections, those that this release does not know included.
+    pub fn sections(&self) -> &[Section<'a>] {
+        &self.sections
+    }
+
+    #[doc(hidden)]
+    pub fn has_unknown_sections(&self) -> bool {
+        !self.sections.iter().all(is_known)
+    }
+
+    /// Whether the buffers are compressed, and so must be [decoded](Self::decode).
+    pub fn is_packed(&self) -> bool {
+        self.stored().is_none()
+    }
+
+    /// The vertex buffer, unless it is packed.
+    pub fn vertices(&self) -> Option<&'a [u8]> {
+        self.stored().map(|buffers| buffers.vertices)
+    }
+
+    /// The index buffer, unless it is packed.
+    pub fn indices(&self) -> Option<&'a [u8]> {
+        self.stored().map(|buffers| buffers.indices)
+    }
+
+    fn stored(&self) -> Option<Buffers<'a>> {
+        match self.content {
+            Content::Stored(buffers) => Some(buffers),
+            Content::Packed(_) => None,
+        }
+    }
+
+    /// Fills the caller's buffers, which need at least [`Description::vertex_bytes`] and
+    /// [`Description::index_bytes`]. It works for stored and packed files alike.
+    pub fn decode(&self, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
+        let vertices = fitted(vertices, self.description.vertex_bytes(), "vertex")?;
+        let indices = fitted(indices, self.description.index_bytes(), "index")?;
+        parallel::with_threads(self.threads, || match &self.content {
+            Content::Stored(buffers) => {
+                parallel::copy(buffers.vertices, vertices);
+                parallel::copy(buffers.indices, indices);
+                Ok(())
+            }
+            Content::Packed(blocks) => codec::decode(blocks, &self.description, vertices, indices),
+        })
+    }
+
+    /// The same, with the vertices in the layout [`as_floats`](crate::VertexLayout::as_floats).
+    pub fn decode_floats(&self, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
+        let model = &self.description;
+        let floats = model.layout.as_floats();
+        if floats.stride == model.layout.stride {
+            return self.decode(vertices, indices);
+        }
+        let vertices = fitted(vertices, u64::from(model.vertex_count) * floats.stride as u64, "vertex")?;
+        let mut quantized = memory::zeroed(model.vertex_bytes() as usize)?;
+        self.decode(&mut quantized, indices)?;
+        parallel::with_threads(self.threads, || model.layout.write_floats(&quantized, vertices));
+        Ok(())
+    }
+
+    /// The pieces that [`decode`](Self::decode) gives to its threads, for you to give to yours. They
+    /// follow one another through both buffers. A stored file is one.
+    ///
+    /// ```no_run
+    /// # let view = cmf_runtime::View::open(&[], &Default::default())?;
+    /// # let (mut vertices, mut indices) = (vec![0; 1], vec![0; 1]);
+    /// for block in view.blocks() {
+    ///     block.decode(&mut vertices[block.vertices.clone()], &mut indices[block.indices.clone()])?;
+    /// }
+    /// # Ok::<(), cmf_runtime::Error>(())
+    /// ```
+    pub fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
+        let packed = if let Content::Packed(blocks) = &self.content { &blocks[..] } else { &[] };
+        let packed = packed.iter().map(|block| Block::packed(block, &self.description));
+        self.stored().map(Block::stored).into_iter().chain(packed)
+    }
+
+    /// The buffers in memory of their own.
+    #[doc(hidden)]
+    pub fn to_gpu_mesh(&self) -> Result<GpuMesh> {
+        let model = &self.description;
+        let mut vertices = memory::zeroed::<u32>(model.vertex_count as usize * (model.layout.stride / 4))?;
+        let mut indices = memory::zeroed::<u32>(model.index_count())?;
+        self.decode(bytemuck::cast_slice_mut(&mut vertices), bytemuck::cast_slice_mut(&mut indices))?;
+        if model.index_size() == 2 {
+            // From the back, no index is overwritten before it is read.
+            for at in (0..indices.len()).rev() {
+                indices[at] = bytemuck::cast_slice::<u32, u16>(&indices)[at].into();
+            }
+        }
+        Ok(GpuMesh { description: model.try_clone()?, vertices, indices })
+    }
+}
+
+fn is_known(section: &Section) -> bool {
+    stored::TAGS.contains(&section.tag) || section.tag == packed::TAG
+}
