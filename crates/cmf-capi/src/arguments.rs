@@ -40,7 +40,7 @@ pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str
 /// A copy of UTF-8 text. NULL stands for "".
 pub(crate) unsafe fn string(source: *const c_char, name: &str) -> Result<String> {
     // SAFETY: the same contract.
-    Ok(cmf::internal::string(unsafe { text(source, name) }?)?)
+    Ok(cmf_runtime::base::memory::string(unsafe { text(source, name) }?)?)
 }
 
 /// A path: UTF-8, or on Unix any bytes, as `fopen` takes them.

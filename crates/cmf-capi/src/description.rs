@@ -3,8 +3,8 @@
 use std::ffi::c_char;
 use std::ops::Range;
 
-use cmf::internal::{collect, push};
 use cmf::{Bounds, Description, Format, Layout, Semantic, View};
+use cmf_runtime::base::memory::{collect, push};
 
 use crate::call::Result;
 use crate::material::CMF_Material;

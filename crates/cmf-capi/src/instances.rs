@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::ffi::c_char;
 
-use cmf::internal::{Instance, combine, push};
-use cmf::{Limits, Mesh};
+use cmf::{Instance, Limits, Mesh, combine};
+use cmf_runtime::base::memory::push;
 
 use crate::arguments::{array, text};
 use crate::call::{CMF_Status, Failure, Result, call};
 use crate::mesh::CMF_Mesh;
-use crate::write::{CMF_WriteOptions, CMF_Written, borrow_mesh, write};
+use crate::write::{CMF_WriteOptions, CMF_Written, copy_mesh, write};
 
 /// A copy of a mesh, somewhere in a scene.
 #[repr(C)]
@@ -42,16 +42,18 @@ pub unsafe extern "C" fn CMF_WriteInstances(
     OutWritten: *mut CMF_Written,
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented, and the meshes are dropped before the call returns.
-    call(|| unsafe { write(Path, || combined(array(Instances, Count as usize, "Instances")?), Options, OutWritten) })
+    call(|| unsafe {
+        write(Path, |threads| combined(array(Instances, Count as usize, "Instances")?, threads), Options, OutWritten)
+    })
 }
 
 /// Has the contract of [`crate::arguments`].
-unsafe fn combined(given: &[CMF_Instance]) -> Result<Mesh> {
+unsafe fn combined(given: &[CMF_Instance], threads: usize) -> Result<Mesh> {
     let (mut meshes, mut instances) = (HashMap::new(), Vec::new());
     for instance in given {
         if !meshes.contains_key(&instance.Mesh) {
             // SAFETY: the same contract.
-            let (name, mesh) = unsafe { (text(instance.Name, "an instance's name")?, borrow_mesh(instance.Mesh)) };
+            let (name, mesh) = unsafe { (text(instance.Name, "an instance's name")?, copy_mesh(instance.Mesh)) };
             let named = |failure: Failure| Failure {
                 message: format!("\"{}\": {}", cmf::printable(name), failure.message),
                 ..failure
@@ -66,5 +68,5 @@ unsafe fn combined(given: &[CMF_Instance]) -> Result<Mesh> {
         let transform = instance.Transform.map(f64::from);
         push(&mut instances, Instance { mesh: &meshes[&instance.Mesh], name, transform })?;
     }
-    Ok(combine(&instances, &Limits::default())?)
+    Ok(combine(&instances, &Limits::default(), threads)?)
 }

@@ -1,12 +1,12 @@
-//! A mesh over the caller's arrays. What is unsafe here has the contract of [`crate::arguments`].
+//! A mesh from the caller's arrays. What is unsafe here has the contract of [`crate::arguments`].
 
-use std::borrow::Cow;
 use std::ffi::c_char;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use cmf::internal::{push, tabulate};
 use cmf::{Attribute, Mesh, Part};
+use cmf_runtime::base::memory::push;
+use cmf_runtime::base::parallel::tabulate;
 
 use crate::arguments::{array, string};
 use crate::call::{Failure, Result};
@@ -74,8 +74,7 @@ pub struct CMF_Mesh {
 }
 
 impl CMF_Mesh {
-    /// The mesh, which borrows the caller's values: it must not outlive the call.
-    pub(crate) unsafe fn borrow(&self) -> Result<Mesh> {
+    pub(crate) unsafe fn copy(&self) -> Result<Mesh> {
         let mut arrays = Arrays { corners: (self.TriangleCount as usize).saturating_mul(3), lists: Vec::new() };
         // SAFETY: the same contract.
         unsafe {
@@ -161,12 +160,13 @@ impl Arrays {
 }
 
 impl CMF_Array {
-    /// The values themselves, or a copy without the gaps.
-    unsafe fn values<const N: usize>(&self, name: &str) -> Result<Cow<'static, [[f32; N]]>> {
+    /// A copy of the values, without the gaps.
+    unsafe fn values<const N: usize>(&self, name: &str) -> Result<Vec<[f32; N]>> {
         let (count, stride) = (self.Count as usize, self.Stride as usize);
         if stride == 0 || stride == size_of::<[f32; N]>() {
             // SAFETY: the same contract.
-            return Ok(unsafe { array(self.Values.cast(), count, name) }?.into());
+            let values: &[[f32; N]] = unsafe { array(self.Values.cast(), count, name) }?;
+            return Ok(tabulate(count, |index| values[index])?);
         }
         if !stride.is_multiple_of(4) || stride < size_of::<[f32; N]>() {
             return Err(Failure::argument(format!("{name}.Stride is {stride}, not a multiple of 4 from {} up", 4 * N)));
@@ -175,6 +175,6 @@ impl CMF_Array {
         // SAFETY: the same contract. The gaps are never read.
         let floats = unsafe { array(self.Values, span, name) }?;
         let value = |index| std::array::from_fn(|component| floats[index * (stride / 4) + component]);
-        Ok(tabulate(count, value)?.into())
+        Ok(tabulate(count, value)?)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use std::{ptr, slice};
 
 use cmf::View;
-use cmf::internal::zeroed;
+use cmf_runtime::base::memory::zeroed;
 
 use crate::arguments::check_array;
 use crate::call::{CMF_Status, Failure, Result, call};
@@ -88,7 +88,8 @@ pub unsafe extern "C" fn CMF_GetBuffers(
 
 impl CMF_Model {
     fn buffers(&self) -> Result<[*const u8; 2]> {
-        if let Some((vertices, indices)) = self.view.vertices().zip(self.view.indices()) {
+        let view = self.viewed.borrow_dependent();
+        if let Some((vertices, indices)) = view.vertices().zip(view.indices()) {
             return Ok([vertices.as_ptr(), indices.as_ptr()]);
         }
         let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
@@ -97,7 +98,7 @@ impl CMF_Model {
             None => {
                 let info = &self.described.info;
                 let (mut vertices, mut indices) = (zeroed(info.VertexBytes)?, zeroed(info.IndexBytes)?);
-                self.view.decode(&mut vertices, &mut indices)?;
+                view.decode(&mut vertices, &mut indices)?;
                 unpacked.insert([vertices, indices])
             }
         };
@@ -121,7 +122,11 @@ pub unsafe extern "C" fn CMF_Decode(
     IndexBytes: usize,
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented.
-    unsafe { decode(Model, (Vertices, VertexBytes), (Indices, IndexBytes), View::decode) }
+    unsafe {
+        decode(Model, (Vertices, VertexBytes), (Indices, IndexBytes), |view, vertices, indices| {
+            view.decode(vertices, indices)
+        })
+    }
 }
 
 /// As CMF_Decode(), but each attribute is plain floats that need no scale or bias: three for a
@@ -141,18 +146,28 @@ pub unsafe extern "C" fn CMF_DecodeFloats(
     IndexBytes: usize,
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented.
-    unsafe { decode(Model, (Vertices, VertexBytes), (Indices, IndexBytes), View::decode_floats) }
+    unsafe {
+        decode(Model, (Vertices, VertexBytes), (Indices, IndexBytes), |view, vertices, indices| {
+            view.decode_floats(vertices, indices)
+        })
+    }
 }
 
 unsafe fn decode(
     model: Option<&CMF_Model>,
     vertices: (*mut c_void, usize),
     indices: (*mut c_void, usize),
-    fill: fn(&View<'static>, &mut [u8], &mut [u8]) -> cmf::Result<()>,
+    fill: fn(&View, &mut [u8], &mut [u8]) -> cmf::Result<()>,
 ) -> CMF_Status {
     let buffer = |(start, len): (*mut c_void, usize), name| {
         // SAFETY: the caller vouches for the memory, and the rest has been checked.
         check_array(start.cast::<u8>(), len, name).map(|()| unsafe { slice::from_raw_parts_mut(start.cast(), len) })
     };
-    call(|| Ok(fill(&required(model)?.view, buffer(vertices, "Vertices")?, buffer(indices, "Indices")?)?))
+    call(|| {
+        Ok(fill(
+            required(model)?.viewed.borrow_dependent(),
+            buffer(vertices, "Vertices")?,
+            buffer(indices, "Indices")?,
+        )?)
+    })
 }

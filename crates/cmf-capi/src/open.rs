@@ -1,13 +1,11 @@
 //! Opening and closing a model.
 
-use std::borrow::Cow;
 use std::ffi::{c_char, c_void};
+use std::ptr;
 use std::sync::Mutex;
-use std::{ptr, slice};
 
 use bytemuck::Zeroable;
-use cmf::internal::load_as_v2;
-use cmf::{Limits, LoadOptions, Source, View};
+use cmf::{Limits, LoadOptions, Source, View, Viewable};
 
 use crate::arguments::{array, check_array, choice, growable, path};
 use crate::call::{CMF_Status, Result, call, threads};
@@ -20,11 +18,30 @@ use crate::options::{CMF_Edits, FORMATS, edits};
 /// structs behind them may grow at their end in later versions.
 pub struct CMF_Model {
     pub(crate) described: Described,
-    /// It borrows from `_file`, so it comes first and is dropped first.
-    pub(crate) view: View<'static>,
+    pub(crate) viewed: Viewed,
     /// The vertices and indices of a packed model, once they have been asked for.
     pub(crate) unpacked: Mutex<Option<[Vec<u8>; 2]>>,
-    _file: Cow<'static, [u8]>,
+}
+
+self_cell::self_cell! {
+    /// A view with its memory. A file in memory is the caller's, who keeps it until CMF_Close().
+    pub(crate) struct Viewed {
+        owner: Viewable<'static>,
+        #[covariant]
+        dependent: View,
+    }
+}
+
+impl CMF_Model {
+    fn new(memory: Viewable<'static>) -> Result<Self> {
+        let (format, layout) = (memory.format, memory.layout);
+        let viewed = Viewed::try_new(memory, |memory| memory.view())?;
+        Ok(Self {
+            described: Described::new(viewed.borrow_dependent(), format, layout)?,
+            viewed,
+            unpacked: Mutex::default(),
+        })
+    }
 }
 
 /// How to open a model. A file past a limit is refused before the work starts. The default limits
@@ -122,15 +139,7 @@ unsafe fn open(
         out.write(ptr::null_mut());
         (source?, growable(options, "Options")?.read()?)
     };
-    let (file, format, layout) = load_as_v2(source, &options)?;
-    // SAFETY: the bytes do not move with `file`, which the model keeps for as long as the view.
-    let bytes = unsafe { slice::from_raw_parts(file.as_ptr(), file.len()) };
-    let view = View::open_with_threads(bytes, &options.limits, options.threads).map_err(|error| match source {
-        Source::Path(path) => error.in_file(path),
-        Source::Bytes(_) => error,
-    })?;
-    let described = Described::new(&view, format, layout)?;
-    let model = Box::new(CMF_Model { described, view, unpacked: Mutex::default(), _file: file });
+    let model = Box::new(CMF_Model::new(Viewable::load(source, &options)?)?);
     // SAFETY: the pointer is as documented.
     unsafe { out.write(Box::into_raw(model)) };
     Ok(())

@@ -134,7 +134,7 @@ pub(crate) unsafe fn edits(edits: *const CMF_Edits) -> Result<Edits> {
     // SAFETY: the same contract.
     for &pattern in unsafe { array(edits.Only, edits.OnlyCount as usize, "Only") }? {
         // SAFETY: the same contract.
-        cmf::internal::push(&mut only, unsafe { string(pattern, "a pattern in Only") }?)?;
+        cmf_runtime::base::memory::push(&mut only, unsafe { string(pattern, "a pattern in Only") }?)?;
     }
     choice(edits.Reserved, &[()], "Reserved")?;
     Ok(Edits {

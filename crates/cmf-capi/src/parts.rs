@@ -4,7 +4,6 @@ use std::ffi::{c_char, c_void};
 use std::ptr;
 
 use bytemuck::Zeroable;
-use cmf::internal::{connected, with_threads};
 use cmf::{Attribute, Mesh};
 
 use crate::arguments::{growable, path};
@@ -39,8 +38,8 @@ pub unsafe extern "C" fn CMF_ReadParts(
         let (path, options) = unsafe { (path(Path, "Path")?, growable(Options, "Options")?.read()?) };
         let callback = Callback.ok_or_else(|| Failure::null("Callback"))?;
         let mesh = cmf::load(path, &options)?.mesh;
-        mesh.parts().iter().try_for_each(|part| {
-            let part = with_threads(options.threads, || connected(&mesh, part))?;
+        (0..mesh.parts().len()).try_for_each(|part| {
+            let part = cmf::connected(&mesh, part, options.threads)?;
             // SAFETY: the callback is as documented.
             lend(&part, |lent| unsafe { callback(lent, User) })
         })

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::ptr::{self, NonNull};
 
-use cmf::internal::{Vertex, load_vertices, save_vertices};
+use cmf::{PlainVertex, load_vertices, save_vertices};
 
 use crate::arguments::{array, path};
 use crate::call::{CMF_Status, Failure, call, threads};
@@ -83,7 +83,7 @@ pub unsafe extern "C" fn CMF_Save(
             0xFF => Some(1),
             other => return Err(Failure::argument(format!("Compression is {other:#04x}, and must be 0x00 or 0xff"))),
         };
-        // SAFETY: the pointers are as documented, and a `Vertex` is laid out as a `CMF_Vertex`.
+        // SAFETY: the pointers are as documented, and a `PlainVertex` is laid out as a `CMF_Vertex`.
         let (triangles, path) =
             unsafe { (array(Vertices.cast(), Count as usize, "Vertices")?, path(FileName, "FileName")?) };
         Ok(save_vertices(triangles, path, level, threads(0))?)
@@ -100,27 +100,27 @@ pub unsafe extern "C" fn CMF_Free(Vertices: *mut CMF_Vertex) {
 }
 
 /// An array that C's `free` releases.
-struct CArray(NonNull<[Vertex]>);
+struct CArray(NonNull<[PlainVertex]>);
 
 impl CArray {
     fn new(len: usize) -> Option<Self> {
         // SAFETY: `calloc` has no preconditions. Asked for nothing, it might return NULL.
-        let start = NonNull::new(unsafe { libc::calloc(len.max(1), size_of::<Vertex>()) })?;
+        let start = NonNull::new(unsafe { libc::calloc(len.max(1), size_of::<PlainVertex>()) })?;
         Some(Self(NonNull::slice_from_raw_parts(start.cast(), len)))
     }
 }
 
 impl Deref for CArray {
-    type Target = [Vertex];
+    type Target = [PlainVertex];
 
-    fn deref(&self) -> &[Vertex] {
+    fn deref(&self) -> &[PlainVertex] {
         // SAFETY: the array is ours, and zeros are vertices.
         unsafe { self.0.as_ref() }
     }
 }
 
 impl DerefMut for CArray {
-    fn deref_mut(&mut self) -> &mut [Vertex] {
+    fn deref_mut(&mut self) -> &mut [PlainVertex] {
         // SAFETY: as above.
         unsafe { self.0.as_mut() }
     }

@@ -4,8 +4,8 @@ use std::ffi::c_char;
 use std::ptr;
 
 use bytemuck::Zeroable;
-use cmf::internal::with_threads;
-use cmf::{Attributes, Mesh, Normals, Quantization, SaveOptions, Saved};
+use cmf::{Attributes, Mesh, Quantization, SaveOptions, Saved};
+use cmf_runtime::base::parallel::with_threads;
 
 use crate::arguments::{choice, growable, path, string, struct_size};
 use crate::call::{CMF_Status, Failure, Result, c_text, call, threads};
@@ -165,32 +165,30 @@ pub unsafe extern "C" fn CMF_Write(
     Options: *const CMF_WriteOptions,
     OutWritten: *mut CMF_Written,
 ) -> CMF_Status {
-    // SAFETY: the pointers are as documented, and the mesh is dropped before the call returns.
-    call(|| unsafe { write(Path, || borrow_mesh(Mesh), Options, OutWritten) })
+    // SAFETY: the pointers are as documented.
+    call(|| unsafe { write(Path, |_| copy_mesh(Mesh), Options, OutWritten) })
 }
 
 /// Has the contract of [`crate::arguments`].
-pub(crate) unsafe fn borrow_mesh(mesh: *const CMF_Mesh) -> Result<Mesh> {
+pub(crate) unsafe fn copy_mesh(mesh: *const CMF_Mesh) -> Result<Mesh> {
     // SAFETY: the same contract.
-    unsafe { struct_size(mesh, "Mesh").and_then(|_| growable(mesh, "Mesh")?.borrow()) }
+    unsafe { struct_size(mesh, "Mesh").and_then(|_| growable(mesh, "Mesh")?.copy()) }
 }
 
 /// Edits and saves what `make` returns, under the contract of [`crate::arguments`].
 pub(crate) unsafe fn write(
     target: *const c_char,
-    make: impl FnOnce() -> Result<Mesh>,
+    make: impl FnOnce(usize) -> Result<Mesh>,
     given: *const CMF_WriteOptions,
     out: *mut CMF_Written,
 ) -> Result<()> {
     // SAFETY: the same contract.
     unsafe {
         let (path, given) = (path(target, "Path")?, growable(given, "Options")?);
-        let (options, mut edits) = (given.read()?, edits(given.Edits)?);
-        if !options.attributes.normals {
-            edits.normals = Normals::AsStored;
-        }
+        let options = given.read()?;
+        let edits = edits(given.Edits)?.for_output(options.attributes);
         let report_size = (!out.is_null()).then(|| struct_size(out, "OutWritten")).transpose()?;
-        let mesh = with_threads(options.threads, make)?;
+        let mesh = with_threads(options.threads, || make(options.threads))?;
         let saved = cmf::save(&cmf::edit(mesh, &edits, options.threads)?, path, &options)?;
         if let Some(size) = report_size {
             let written = CMF_Written::new(size, &saved);

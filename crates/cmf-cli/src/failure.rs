@@ -4,7 +4,11 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{fmt, io};
 
+use cmf::setting::{MAX_DECOMPRESSED, MAX_INSTANCES, MAX_NESTING, MAX_TRIANGLES};
+
 use crate::messages;
+
+const LIMITS: [cmf::Setting; 4] = [MAX_TRIANGLES, MAX_DECOMPRESSED, MAX_NESTING, MAX_INSTANCES];
 
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
@@ -37,11 +41,9 @@ impl Failure {
 
 impl From<cmf::Error> for Failure {
     fn from(error: cmf::Error) -> Self {
-        match error.kind() {
-            cmf::ErrorKind::Io(io::ErrorKind::BrokenPipe) => Self::ClosedPipe,
-            cmf::ErrorKind::Limit if error.to_string().contains("past the limit") => {
-                Self::Error(format!("{error}; if you trust the file, raise that with a --max flag from --help"))
-            }
+        match (error.kind(), error.settings().find(|setting| LIMITS.contains(setting))) {
+            (cmf::ErrorKind::Io(io::ErrorKind::BrokenPipe), _) => Self::ClosedPipe,
+            (_, Some(flag)) => Self::Error(format!("{error}; if you trust the file, raise that with {flag}")),
             _ => Self::Error(error.to_string()),
         }
     }

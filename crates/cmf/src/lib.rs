@@ -32,6 +32,7 @@ mod base;
 mod formats;
 mod inspect;
 mod mesh;
+mod model;
 mod options;
 mod pipeline;
 #[cfg(feature = "preview")]
@@ -49,25 +50,16 @@ pub use gpu::{
     VertexAttribute, VertexFormat, VertexLayout,
 };
 pub use inspect::{Inspected, Share, Statistics, inspect, layout_of};
-pub use mesh::{Attribute, Mesh, Part};
-pub use options::{Attributes, Axis, Edits, Format, Layout, LoadOptions, Normals, Quantization, SaveOptions};
+pub use mesh::{Attribute, Mesh, Part, PlainVertex};
+pub use options::{
+    Attributes, Axis, Edits, Format, Layout, LoadOptions, Loss, Normals, Quantization, SaveOptions, setting,
+};
 pub use pipeline::{
-    Checked, Converted, Loaded, Saved, Source, SourceInfo, Target, check, convert, edit, load, load_bytes, load_gpu,
-    save, save_to,
+    Checked, Converted, Instance, Loaded, Saved, Source, SourceInfo, Target, Viewable, check, combine, connected,
+    convert, edit, load, load_bytes, load_gpu, load_vertices, save, save_to, save_vertices,
 };
 #[cfg(feature = "preview")]
 pub use preview::{Picture, PreviewMode, PreviewOptions, preview};
-
-/// What the C library shares with this one. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::base::memory::{collect, push, string, with_capacity, zeroed};
-    pub use crate::base::parallel::{tabulate, with_threads};
-    pub use crate::mesh::Vertex;
-    pub use crate::pipeline::combine::{Instance, combine};
-    pub use crate::pipeline::direct::{load_as_v2, load_vertices, save_vertices};
-    pub use crate::process::connect::connected;
-}
 
 /// Compiles the guide's examples.
 #[cfg(doctest)]

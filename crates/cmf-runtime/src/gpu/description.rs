@@ -80,7 +80,8 @@ impl Description {
         Self { layout, vertex_count, parts, materials, levels, bounds }
     }
 
-    pub(crate) fn try_clone(&self) -> Result<Self> {
+    /// `clone`, for which running out of memory is an error.
+    pub fn try_clone(&self) -> Result<Self> {
         let mut levels = Vec::new();
         for level in &self.levels {
             memory::push(&mut levels, Level { ranges: memory::collect(level.ranges.iter().cloned())?, ..*level })?;

@@ -10,6 +10,8 @@ pub enum Kind {
     Direction,
     Uv,
     Color,
+    /// Values that no step changes.
+    Plain,
 }
 
 struct Row {

@@ -144,9 +144,7 @@ pub fn write(mesh: &GpuMesh, sink: &mut dyn Destination) -> Result<()> {
         }));
     }
     let attributes: Vec<_> = model.layout.attributes.iter().map(AttributeRecord::of).collect();
-    let narrow = (model.index_size() == 2)
-        .then(|| memory::collect(mesh.indices.iter().map(|&index| index as u16)))
-        .transpose()?;
+    let narrow = mesh.narrow_indices()?;
     let indices: &[u8] = narrow.as_deref().map_or(bytemuck::cast_slice(&mesh.indices), bytemuck::cast_slice);
 
     let record = [MeshRecord::of(model)];

@@ -5,10 +5,14 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
 
+use cmf_runtime::{Setting, message};
 use foldhash::HashMap;
 
 use super::error::{Error, ErrorKind, Result};
 use super::input::Input;
+
+/// `LoadOptions::asset_root`.
+pub const ASSET_ROOT: Setting = Setting::new("asset-root");
 
 /// Supplies a model's side files in place of the file system.
 #[derive(Clone)]
@@ -49,7 +53,7 @@ impl SideFiles<'_> {
     /// Opens the file that the model calls `name`. An error's text starts with that name.
     pub(crate) fn open(&mut self, name: &[u8]) -> Result<Input<'static>> {
         let opened = self.find_and_open(&path_from(name));
-        opened.map_err(|error| Error::new(error.kind(), format!("\"{}\": {error}", String::from_utf8_lossy(name))))
+        opened.map_err(|error| error.within(format_args!("\"{}\"", String::from_utf8_lossy(name))))
     }
 
     fn find_and_open(&mut self, name: &Path) -> Result<Input<'static>> {
@@ -65,13 +69,17 @@ impl SideFiles<'_> {
         }
         let roots: Vec<&Path> = self.folder.into_iter().chain(self.asset_root).collect();
         if roots.is_empty() {
-            return Err(refused("the model has no folder to look in; name one with --asset-root"));
+            return Err(
+                refused("the model has no folder to look in").advising(message!["; name one with ", ASSET_ROOT])
+            );
         }
         let found = roots.iter().find_map(|root| find(root, name));
         let path = found.ok_or_else(|| Error::new(ErrorKind::Io(io::ErrorKind::NotFound), "no such file"))?;
         let real = path.canonicalize()?;
         if !roots.iter().any(|root| root.canonicalize().is_ok_and(|root| real.starts_with(root))) {
-            return Err(refused("it is outside the model's folder; allow its folder with --asset-root"));
+            return Err(
+                refused("it is outside the model's folder").advising(message!["; allow its folder with ", ASSET_ROOT])
+            );
         }
         if !real.is_file() {
             return Err(refused("it is not a regular file"));

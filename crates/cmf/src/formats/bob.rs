@@ -1,5 +1,7 @@
 //! BOB's `.bob`: four sizes, then positions, UVs, normals, and an index into each for every corner.
 
+use cmf_runtime::message;
+
 use super::shared::blocks::write_records;
 use super::shared::payload::Payload;
 use crate::base::error::{Error, Place, Result};
@@ -8,6 +10,7 @@ use crate::base::limits::Limits;
 use crate::base::output::Sink;
 use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Mesh};
+use crate::options::setting::LAYOUT;
 
 const HEADER_BYTES: u64 = 16;
 /// The bytes in a position, a UV, a normal and a triangle.
@@ -86,8 +89,13 @@ pub(crate) fn write(mesh: &Mesh, sink: &mut Sink) -> Result<()> {
 fn sizes(counts: [usize; 4]) -> Result<[u32; 4]> {
     let mut sizes = [0; 4];
     for ((size, count), item) in sizes.iter_mut().zip(counts).zip(ITEM_BYTES) {
-        *size = u32::try_from(count as u64 * item)
-            .map_err(|_| Error::limit("too large for .bob, whose arrays end at 4 GiB; write CMF with --layout v2"))?;
+        *size = u32::try_from(count as u64 * item).map_err(|_| {
+            Error::limit("too large for .bob, whose arrays end at 4 GiB").advising(message![
+                "; write CMF with ",
+                LAYOUT,
+                " v2"
+            ])
+        })?;
     }
     Ok(sizes)
 }

@@ -13,7 +13,7 @@ use crate::base::input::Input;
 use crate::base::limits::Limits;
 use crate::base::output::Sink;
 use crate::base::parallel;
-use crate::mesh::{Attribute, Mesh, Value, Vertex};
+use crate::mesh::{Attribute, Mesh, PlainVertex, Value};
 
 pub(super) const MAGIC: &[u8] = b"COLUMBUS MODEL FORMAT";
 pub(super) const DRAFT_MAGIC: &[u8] = b"COLUMBUS MODEL FILE";
@@ -32,7 +32,7 @@ pub(super) fn read(input: &Input, limits: &Limits) -> Result<Mesh> {
 }
 
 /// Interleaves the arrays into the one that `allocate` makes, in blocks that fit the cache.
-pub(crate) fn read_vertices<Array: DerefMut<Target = [Vertex]>>(
+pub(crate) fn read_vertices<Array: DerefMut<Target = [PlainVertex]>>(
     input: &Input,
     limits: &Limits,
     allocate: impl FnOnce(usize) -> Result<Array>,
@@ -60,7 +60,7 @@ pub(crate) fn read_vertices<Array: DerefMut<Target = [Vertex]>>(
 }
 
 /// Fills `vertices` from the three arrays that are stored at `start`.
-fn interleave(input: &Input, start: u64, vertices: &mut [Vertex]) -> Result<()> {
+fn interleave(input: &Input, start: u64, vertices: &mut [PlainVertex]) -> Result<()> {
     // Each thread takes several huge pages at a time, so that two seldom wait for the same one.
     const SHARE: usize = 1 << 18;
     const BLOCK: usize = 1 << 13;
@@ -77,7 +77,7 @@ fn interleave(input: &Input, start: u64, vertices: &mut [Vertex]) -> Result<()> 
                 let uvs = input.piece(range(12, 8), b)?.as_chunks::<8>().0;
                 let normals = input.piece(range(20, 12), c)?.as_chunks::<12>().0;
                 for (((vertex, &position), &uv), &normal) in vertices.iter_mut().zip(positions).zip(uvs).zip(normals) {
-                    *vertex = Vertex { position: cast(position), uv: cast(uv), normal: cast(normal) };
+                    *vertex = PlainVertex { position: cast(position), uv: cast(uv), normal: cast(normal) };
                 }
             }
             Ok(())
@@ -126,8 +126,12 @@ pub(crate) fn write(mesh: &Mesh, level: Option<u8>, sink: &mut Sink) -> Result<(
     })
 }
 
-pub(crate) fn write_vertices(vertices: &[Vertex], level: Option<u8>, sink: &mut Sink) -> Result<()> {
-    fn write_field<T: Value>(out: &mut Out, vertices: &[Vertex], field: impl Fn(&Vertex) -> T + Sync) -> Result<()> {
+pub(crate) fn write_vertices(vertices: &[PlainVertex], level: Option<u8>, sink: &mut Sink) -> Result<()> {
+    fn write_field<T: Value>(
+        out: &mut Out,
+        vertices: &[PlainVertex],
+        field: impl Fn(&PlainVertex) -> T + Sync,
+    ) -> Result<()> {
         write_records(out, vertices.len(), |range, block| {
             block.iter_mut().zip(&vertices[range]).for_each(|(slot, vertex)| *slot = field(vertex));
         })

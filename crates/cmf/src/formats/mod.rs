@@ -1,4 +1,4 @@
-//! A module for each format: bytes to a [`Draft`], and a mesh to bytes. Formats never use one
+//! A module for each format: bytes to a [`Model`], and a mesh to bytes. Formats never use one
 //! another; what several need is in `shared` and `text`.
 
 pub(crate) mod bob;
@@ -21,6 +21,7 @@ mod text;
 pub(crate) mod v1;
 pub(crate) mod v2;
 
+use cmf_runtime::message;
 pub(crate) use shared::context::Context;
 #[cfg(feature = "preview")]
 pub(crate) use shared::signature::SIGNATURE;
@@ -28,11 +29,11 @@ pub(crate) use shared::signature::is_signed;
 
 use crate::base::error::{Error, Result};
 use crate::base::input::Input;
+use crate::gpu::Semantic;
 use crate::mesh::Draft;
+use crate::model::Model;
+use crate::options::setting::FROM;
 use crate::options::{Format, Layout};
-
-/// Whether any exchange format is built. Only they have polygons, or positions finer than a float.
-pub(crate) const HAS_IMPORTERS: bool = cfg!(any(feature = "text", feature = "fbx"));
 
 /// The format of an input: by its magic if it has one, else the one that its name gives.
 pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Option<Layout>)> {
@@ -67,33 +68,33 @@ pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Op
         _ if is(b"{") => Format::Gltf,
         _ => {
             let readable = Format::list(Format::is_readable);
-            return Err(Error::unsupported(format!(
-                "unknown format; give it one of the extensions {readable}, or use --from"
-            )));
+            let cause = format!("unknown format; give it one of the extensions {readable}");
+            return Err(Error::unsupported(cause).advising(message![", or use ", FROM]));
         }
     };
     Ok((format, None))
 }
 
-pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, context: &mut Context) -> Result<Draft> {
-    match (format, layout) {
-        (Format::Cmf, Some(Layout::Classic)) => classic::read(input, &context.limits).map(Draft::from),
-        (Format::Cmf, Some(Layout::V1)) => v1::read(input, &context.limits).map(Draft::from),
-        (Format::Cmf, Some(Layout::V2)) => v2::read(input, context).map(Draft::from),
-        (Format::Bob, _) => bob::read(input, &context.limits).map(Draft::from),
-        (Format::Ibo, _) => ibo::read(input, &context.limits).map(Draft::from),
+pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, context: &mut Context) -> Result<Model> {
+    let draft = match (format, layout) {
+        (Format::Cmf, Some(Layout::Classic)) => classic::read(input, &context.limits)?.into(),
+        (Format::Cmf, Some(Layout::V1)) => v1::read(input, &context.limits)?.into(),
+        (Format::Cmf, Some(Layout::V2)) => v2::read(input, context)?.into(),
+        (Format::Bob, _) => bob::read(input, &context.limits)?.into(),
+        (Format::Ibo, _) => ibo::read(input, &context.limits)?.into(),
         #[cfg(feature = "obj")]
-        (Format::Obj, _) => obj::read(input, context),
-        #[cfg(feature = "gltf")]
-        (Format::Glb | Format::Gltf, _) => gltf::read(input, context),
-        #[cfg(feature = "fbx")]
-        (Format::Fbx, _) => fbx::read(input, context),
+        (Format::Obj, _) => obj::read(input, context)?,
         #[cfg(feature = "ply")]
-        (Format::Ply, _) => ply::read(input, context),
+        (Format::Ply, _) => ply::read(input, context)?,
         #[cfg(feature = "stl")]
-        (Format::Stl, _) => stl::read(input, context),
-        _ => Err(not_built(format)),
-    }
+        (Format::Stl, _) => stl::read(input, context)?,
+        #[cfg(feature = "gltf")]
+        (Format::Glb | Format::Gltf, _) => return gltf::read(input, context),
+        #[cfg(feature = "fbx")]
+        (Format::Fbx, _) => return fbx::read(input, context),
+        _ => return Err(not_built(format)),
+    };
+    Ok(Draft::into(draft))
 }
 
 /// Whether a sound file in one of the older layouts is compressed.
@@ -109,22 +110,21 @@ pub(crate) fn not_built(format: Format) -> Error {
     Error::unsupported(format!("this build of the library leaves out {format}"))
 }
 
-/// What a format can hold besides positions, normals and one UV set.
+/// What a format can hold.
 #[derive(Clone, Copy)]
 pub(crate) struct Holds {
     pub(crate) parts: bool,
     pub(crate) materials: bool,
-    pub(crate) tangents: bool,
-    pub(crate) second_uvs: bool,
-    pub(crate) colors: bool,
+    pub(crate) attributes: &'static [Semantic],
 }
 
 pub(crate) fn holds(format: Format, layout: Layout) -> Holds {
-    let all = |held| Holds { parts: held, materials: held, tangents: held, second_uvs: held, colors: held };
-    match (format, layout) {
-        (Format::Cmf, Layout::V2) | (Format::Glb, _) => all(true),
-        (Format::Cmf, Layout::V1) => Holds { tangents: true, colors: true, ..all(false) },
-        (Format::Obj, _) => Holds { tangents: false, second_uvs: false, ..all(true) },
-        _ => all(false),
-    }
+    use Semantic::*;
+    let (has_parts, attributes): (_, &[_]) = match (format, layout) {
+        (Format::Cmf, Layout::V2) | (Format::Glb, _) => (true, &Semantic::ALL),
+        (Format::Cmf, Layout::V1) => (false, &[Position, Normal, Tangent, Uv, Color]),
+        (Format::Obj, _) => (true, &[Position, Normal, Uv, Color]),
+        _ => (false, &[Position, Normal, Uv]),
+    };
+    Holds { parts: has_parts, materials: has_parts, attributes }
 }

@@ -8,6 +8,7 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::input::Input;
 use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Draft, Mesh, PartList, Shading};
+use crate::options::Loss;
 
 const HEADER: u64 = 84;
 const RECORD: usize = 50;
@@ -49,7 +50,7 @@ fn read_binary(input: &Input, context: &mut Context) -> Result<Mesh> {
         context.note(&format!("{} bytes follow the last triangle", input.len() - HEADER - count * RECORD as u64));
     }
     context.limits.check_triangles(count)?;
-    context.leave_out_if([(memchr::memmem::find(&input.head(80)?, b"COLOR=").is_some(), "face colours")]);
+    context.leave_out_if([(memchr::memmem::find(&input.head(80)?, b"COLOR=").is_some(), Loss::FaceColors)]);
 
     let origin = context.origin;
     let mut triangles = memory::zeroed::<[[f32; 3]; 3]>(count as usize)?;

@@ -1,6 +1,7 @@
 //! CMF version 1: typed arrays that share one list of indices.
 
 use bytemuck::Pod;
+use cmf_runtime::message;
 use glam::{Vec2, Vec3};
 
 use super::shared::blocks::{Out, write_indices, write_records};
@@ -11,6 +12,7 @@ use crate::base::limits::Limits;
 use crate::base::output::Sink;
 use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Indices, Mesh, Value, Welded};
+use crate::options::setting::LAYOUT;
 
 pub(super) const MAGIC: &[u8] = b"COLUMBUS MODEL FORMAT  \0";
 pub(super) const HEADER_BYTES: u64 = 48;
@@ -58,7 +60,7 @@ pub(super) fn read(input: &Input, limits: &Limits) -> Result<Mesh> {
     };
     let mut arrays = Arrays::default();
     for number in 1..=array_count {
-        let in_array = |error: Error| Error::new(error.kind(), format!("array {number} of {array_count}: {error}"));
+        let in_array = |error: Error| error.within(format_args!("array {number} of {array_count}"));
         arrays.read_one(&mut payload, number == 1, vertices as usize, limits).map_err(in_array)?;
     }
     payload.finish()?;
@@ -189,8 +191,9 @@ pub(crate) fn write(mesh: &Mesh, welded: &Welded, level: Option<u8>, sink: &mut 
     let sizes = present.iter().filter(|(is, _)| *is).map(|(_, each)| each * vertices).chain([index_bytes]);
     let len: u64 = sizes.clone().map(|size| ARRAY_HEADER_BYTES + size).sum();
     let file_size = |payload: u64| {
-        u32::try_from(HEADER_BYTES + payload)
-            .map_err(|_| Error::limit("too large for CMF version 1, which ends at 4 GiB; use --layout v2"))
+        u32::try_from(HEADER_BYTES + payload).map_err(|_| {
+            Error::limit("too large for CMF version 1, which ends at 4 GiB").advising(message!["; use ", LAYOUT, " v2"])
+        })
     };
     let write_header = |sink: &mut Sink, payload: u64| {
         let fields = [1, file_size(payload)?, 0, level.map_or(STORED, |_| ZSTD), vertices as u32, sizes.count() as u32];
@@ -231,7 +234,7 @@ fn write_array<T: Value, const N: usize>(
     out.write_all(bytemuck::cast_slice(&[kind, F32, (welded.corners.len() * 4 * N) as u32]))?;
     write_records(out, welded.corners.len(), |vertices, block: &mut [[f32; N]]| {
         for (slot, &corner) in block.iter_mut().zip(&welded.corners[vertices]) {
-            slot.copy_from_slice(&attribute.at(corner as usize).as_ref()[..N]);
+            slot.copy_from_slice(&attribute.at(corner as usize).components()[..N]);
         }
     })
 }

@@ -10,11 +10,12 @@ use crate::base::input::Input;
 use crate::base::parallel;
 use crate::gpu::GpuMesh;
 use crate::mesh::Mesh;
+use crate::options::Loss;
 
 pub(super) fn read(input: &Input, context: &mut Context) -> Result<Mesh> {
     let buffers = read_buffers(input, context)?;
     if buffers.description.levels.len() > 1 {
-        context.leave_out("levels of detail");
+        context.leave_out(Loss::LevelsOfDetail);
     }
     Mesh::from_buffers(buffers)
 }
@@ -23,7 +24,7 @@ pub(crate) fn read_buffers(input: &Input, context: &mut Context) -> Result<GpuMe
     let bytes = input.whole()?;
     let view = View::open_with_threads(&bytes, &context.limits, parallel::limit())?;
     if view.has_unknown_sections() {
-        context.leave_out("sections from a later release");
+        context.leave_out(Loss::LaterSections);
     }
     view.to_gpu_mesh()
 }

@@ -7,12 +7,13 @@ use cmf_runtime::View;
 pub use sizes::Share;
 pub use statistics::Statistics;
 
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::Result;
 use crate::base::parallel;
 use crate::formats;
 use crate::gpu::Description;
 use crate::mesh::Mesh;
-use crate::options::{Edits, Layout, LoadOptions, Normals};
+use crate::options::setting::CENTER;
+use crate::options::{Edits, Layout, LoadOptions, Loss, Normals, loss};
 use crate::pipeline::{Loaded, Opened, Source, SourceInfo};
 
 /// What [`inspect`] found.
@@ -56,11 +57,14 @@ fn measure(opened: &Opened, options: &LoadOptions) -> Result<Inspected> {
     let as_stored = Edits { normals: Normals::AsStored, ..Edits::default() };
     let Loaded { mesh, mut source } = match opened.load(&as_stored) {
         // The one option that a model can demand.
-        Err(error) if error.kind() == ErrorKind::Options => opened.load(&Edits { center: true, ..as_stored })?,
+        Err(error) if error.settings().any(|setting| setting == CENTER) => {
+            opened.load(&Edits { center: true, ..as_stored })?
+        }
         loaded => loaded?,
     };
     let (compressed, description, file_bytes) = if source.layout == Some(Layout::V2) {
-        source.left_out.retain(|&what| what != "levels of detail");
+        source.losses.retain(|&loss| loss != Loss::LevelsOfDetail);
+        source.left_out = loss::words(&source.losses);
         let bytes = opened.input.whole()?;
         let view = View::open_with_threads(&bytes, &options.limits, parallel::limit())?;
         (view.is_packed(), Some(view.description().clone()), sizes::of_sections(view.sections(), source.bytes))

@@ -71,18 +71,3 @@ fn buffers(attributes: impl Iterator<Item = (Semantic, usize)>, vertices: usize,
     let attributes = attributes.map(|(semantic, size)| share(semantic.plural(), vertices, size));
     attributes.chain([share("indices", indices, gpu::index_size(vertices))]).collect()
 }
-
-impl Mesh {
-    /// The attributes that it has, each with its number of values.
-    pub fn semantics(&self) -> impl Iterator<Item = (Semantic, usize)> {
-        let counts = [
-            Some(self.positions.values().len()),
-            self.normals().map(|normals| normals.values().len()),
-            self.tangents().map(|tangents| tangents.values().len()),
-            self.uvs().map(|uvs| uvs.values().len()),
-            self.second_uvs().map(|uvs| uvs.values().len()),
-            self.colors().map(|colors| colors.values().len()),
-        ];
-        Semantic::ALL.into_iter().zip(counts).filter_map(|(semantic, count)| Some((semantic, count?)))
-    }
-}

@@ -6,16 +6,46 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use super::Bounds;
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
+use crate::gpu::Bounds;
 
 /// An index for each corner. Attributes that are indexed alike share one list.
 pub(crate) type Indices = Arc<Vec<u32>>;
 
-/// What an attribute holds: a few floats.
-pub(crate) trait Value: Pod + Send + Sync + AsRef<[f32]> {}
-impl<const N: usize> Value for [f32; N] {}
+/// What an attribute holds: a few floats, or a few words of integers.
+pub(crate) trait Value: Pod + PartialEq + Send + Sync {
+    /// Some values as floats; none if they are integers.
+    fn floats(values: &[Self]) -> &[f32];
+    fn floats_mut(values: &mut [Self]) -> &mut [f32];
+
+    #[inline]
+    fn components(&self) -> &[f32] {
+        Self::floats(std::slice::from_ref(self))
+    }
+}
+
+impl<const N: usize> Value for [f32; N] {
+    #[inline]
+    fn floats(values: &[Self]) -> &[f32] {
+        values.as_flattened()
+    }
+
+    #[inline]
+    fn floats_mut(values: &mut [Self]) -> &mut [f32] {
+        values.as_flattened_mut()
+    }
+}
+
+impl<const N: usize> Value for [u32; N] {
+    fn floats(_: &[Self]) -> &[f32] {
+        &[]
+    }
+
+    fn floats_mut(_: &mut [Self]) -> &mut [f32] {
+        &mut []
+    }
+}
 
 /// Values, and how the corners of triangles map to them.
 ///
@@ -124,11 +154,11 @@ impl<T: Value> Attribute<T> {
     pub(crate) fn bounds(&self) -> Bounds {
         Bounds::of_many(self.corner_count(), |corner| {
             let value = self.at(corner);
-            std::array::from_fn(|axis| value.as_ref().get(axis).copied().unwrap_or(0.0))
+            std::array::from_fn(|axis| value.components().get(axis).copied().unwrap_or(0.0))
         })
     }
 
-    fn values_mut(&mut self) -> Result<&mut [T]> {
+    pub(crate) fn values_mut(&mut self) -> Result<&mut [T]> {
         if !matches!(Arc::get_mut(&mut self.values), Some(Cow::Owned(_))) {
             let values = self.values();
             self.values = Arc::new(parallel::tabulate(values.len(), |index| values[index])?.into());
@@ -157,7 +187,7 @@ impl<T: Value> Attribute<T> {
         const BLOCK: usize = 4 * parallel::BLOCK;
         let search = |(block, values): (usize, &[T])| {
             // A fold has no early exit, so it vectorises.
-            let sound = bytemuck::cast_slice::<T, f32>(values).iter().fold(true, |sound, x| sound & x.is_finite());
+            let sound = T::floats(values).iter().fold(true, |sound, x| sound & x.is_finite());
             let first = if sound { None } else { values.iter().position(|value| !is_finite(value)) };
             first.map_or(usize::MAX, |offset| block * BLOCK + offset)
         };
@@ -165,11 +195,11 @@ impl<T: Value> Attribute<T> {
         (first != usize::MAX).then_some(first)
     }
 
-    pub(crate) fn zero_if_not_finite(mut self) -> Result<Self> {
+    pub(crate) fn zero_if_not_finite(&mut self) -> Result<()> {
         if self.first_not_finite().is_some() {
             self.change(|value| if is_finite(&value) { value } else { T::zeroed() })?;
         }
-        Ok(self)
+        Ok(())
     }
 
     /// Moves the values if each corner has its own. Otherwise hands the indices over to `distinct`
@@ -186,7 +216,7 @@ impl<T: Value> Attribute<T> {
         }))
     }
 
-    pub(super) fn set_indices(&mut self, indices: Option<Indices>) {
+    pub(crate) fn set_indices(&mut self, indices: Option<Indices>) {
         self.indices = indices;
     }
 
@@ -212,7 +242,7 @@ impl<T: Value> Attribute<T> {
 }
 
 pub(crate) fn is_finite(value: &impl Value) -> bool {
-    value.as_ref().iter().all(|x| x.is_finite())
+    value.components().iter().all(|x| x.is_finite())
 }
 
 pub(super) fn move_items<T: Copy>(items: &mut Arc<Vec<T>>, lists: &[Vec<(u32, u32)>]) -> Result<()> {

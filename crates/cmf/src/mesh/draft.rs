@@ -22,9 +22,10 @@ impl From<Mesh> for Draft {
 }
 
 /// How to make the normals that a file lacks.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) enum Shading {
     /// Smooth, with sharp creases kept hard.
+    #[default]
     ByAngle,
     /// The format has no smooth shading without normals.
     Flat,

@@ -5,10 +5,9 @@ mod buffers;
 pub(crate) mod color;
 mod draft;
 mod part;
-mod placement;
-pub(crate) mod scene;
-pub(crate) mod shape;
-mod vertex;
+pub(crate) mod placement;
+mod plain;
+mod table;
 mod welded;
 
 pub use attribute::Attribute;
@@ -17,57 +16,15 @@ pub use cmf_runtime::{Bounds, Material, Textures};
 pub(crate) use draft::{Draft, Polygons, Shading};
 pub use part::Part;
 pub(crate) use part::{PartList, listed, portable};
-pub use vertex::Vertex;
+pub use plain::PlainVertex;
+pub use table::Mesh;
+pub(crate) use table::{Row, Table, each_attribute, each_row};
 pub(crate) use welded::Welded;
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::memory;
-
-/// Triangles with their attributes, in named parts.
-///
-/// A mesh is right-handed with +Y up, its front faces wind counter-clockwise, V points up and
-/// colours are linear, unless [`Edits`](crate::Edits) asked for something else. Corners `3t`,
-/// `3t + 1` and `3t + 2` make triangle `t`.
-///
-/// A mesh that exists is valid: its indices are in range and its positions are finite. Cloning it
-/// shares its arrays.
-///
-/// ```
-/// use cmf::{Attribute, Mesh};
-///
-/// let corners = vec![[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
-/// let square = Mesh::new(Attribute::indexed(corners, vec![0, 1, 2, 0, 2, 3])?)?;
-/// assert_eq!(square.triangle_count(), 2);
-/// # Ok::<(), cmf::Error>(())
-/// ```
-#[derive(Debug, Clone, PartialEq)]
-pub struct Mesh {
-    pub(crate) positions: Attribute<[f32; 3]>,
-    pub(crate) normals: Option<Attribute<[f32; 3]>>,
-    pub(crate) tangents: Option<Attribute<[f32; 4]>>,
-    pub(crate) uvs: Option<Attribute<[f32; 2]>>,
-    pub(crate) second_uvs: Option<Attribute<[f32; 2]>>,
-    pub(crate) colors: Option<Attribute<[f32; 4]>>,
-    pub(crate) parts: Vec<Part>,
-    pub(crate) materials: Vec<Material>,
-}
-
-/// Evaluates the body for each attribute that the mesh has, whatever its type. Start with `&` or
-/// `&mut`: `each_attribute!(&mut mesh, |attribute| ...)`.
-macro_rules! each_attribute {
-    (&mut $mesh:expr, |$name:ident| $body:expr) => { each_attribute!(@ [&mut] $mesh, $name, $body) };
-    (& $mesh:expr, |$name:ident| $body:expr) => { each_attribute!(@ [&] $mesh, $name, $body) };
-    (@ [$($borrow:tt)+] $mesh:expr, $name:ident, $body:expr) => {{
-        { let $name = $($borrow)+ $mesh.positions; $body; }
-        if let Some($name) = $($borrow)+ $mesh.normals { $body; }
-        if let Some($name) = $($borrow)+ $mesh.tangents { $body; }
-        if let Some($name) = $($borrow)+ $mesh.uvs { $body; }
-        if let Some($name) = $($borrow)+ $mesh.second_uvs { $body; }
-        if let Some($name) = $($borrow)+ $mesh.colors { $body; }
-    }};
-}
-pub(crate) use each_attribute;
+use crate::gpu::Semantic;
 
 impl Mesh {
     /// A mesh of one unnamed part. It needs at least one triangle.
@@ -83,49 +40,74 @@ impl Mesh {
         if let Some(index) = positions.first_not_finite() {
             return Err(Error::invalid(format!("position {index} is not a finite number")));
         }
-        Ok(Self {
-            positions,
-            normals: None,
-            tangents: None,
-            uvs: None,
-            second_uvs: None,
-            colors: None,
-            parts: vec![Part::new("", None, 0..corners / 3)],
-            materials: Vec::new(),
-        })
+        Ok(Self::bare(positions, vec![Part::new("", None, 0..corners / 3)], Vec::new()))
+    }
+
+    /// Sets any attribute. A value that is not a number becomes zero, unless it is a normal.
+    pub(crate) fn with<T: Value>(mut self, row: Row<T>, mut attribute: Attribute<T>) -> Result<Self> {
+        let (name, has, needs) = (row.semantic.plural(), attribute.corner_count(), self.corner_count());
+        if has != needs {
+            return Err(Error::invalid(format!("the {name} cover {has} corners, but the mesh has {needs}")));
+        }
+        if row.semantic != Semantic::Normal {
+            attribute.zero_if_not_finite()?;
+        }
+        *(row.of_mut)(&mut self) = Some(attribute);
+        Ok(self)
     }
 
     /// Sets the normals. One that is not a number counts as missing, and is made when saving.
     pub fn with_normals(self, normals: Attribute<[f32; 3]>) -> Result<Self> {
-        Ok(Self { normals: self.fitting(normals, "normals")?, ..self })
+        self.with(Table::normals(), normals)
     }
 
     /// Sets the tangents. The fourth value is the sign, +1 or -1, in
     /// `bitangent = sign * cross(normal, tangent)`.
     pub fn with_tangents(self, tangents: Attribute<[f32; 4]>) -> Result<Self> {
-        Ok(Self { tangents: self.fitting(tangents.zero_if_not_finite()?, "tangents")?, ..self })
+        self.with(Table::tangents(), tangents)
     }
 
     /// Sets the first UV set. One that is not a number becomes (0, 0).
     pub fn with_uvs(self, uvs: Attribute<[f32; 2]>) -> Result<Self> {
-        Ok(Self { uvs: self.fitting(uvs.zero_if_not_finite()?, "UVs")?, ..self })
+        self.with(Table::uvs(), uvs)
     }
 
     /// Sets the second UV set, as used for light maps.
     pub fn with_second_uvs(self, uvs: Attribute<[f32; 2]>) -> Result<Self> {
-        Ok(Self { second_uvs: self.fitting(uvs.zero_if_not_finite()?, "second UVs")?, ..self })
+        self.with(Table::second_uvs(), uvs)
     }
 
     /// Sets the colours: linear red, green and blue, and alpha.
     pub fn with_colors(self, colors: Attribute<[f32; 4]>) -> Result<Self> {
-        Ok(Self { colors: self.fitting(colors.zero_if_not_finite()?, "colours")?, ..self })
+        self.with(Table::colors(), colors)
     }
 
     /// Sets the parts and the materials that they use. Each triangle must be in exactly one part.
     /// Parts with no triangles are dropped.
-    pub fn with_parts(self, mut parts: Vec<Part>, materials: Vec<Material>) -> Result<Self> {
-        part::validate(&mut parts, &materials, self.triangle_count())?;
-        Ok(Self { parts, materials, ..self })
+    pub fn with_parts(self, parts: Vec<Part>, materials: Vec<Material>) -> Result<Self> {
+        let mut mesh = Self { parts, materials, ..self };
+        mesh.check_parts().map(|()| mesh)
+    }
+
+    pub(crate) fn check_parts(&mut self) -> Result<()> {
+        let triangles = self.triangle_count();
+        part::validate(&mut self.parts, &self.materials, triangles)
+    }
+
+    /// Drops the materials that no part has. The rest keep their order, or take that of their `first_use`.
+    pub(crate) fn drop_unused_materials(&mut self, first_use: bool) -> Result<()> {
+        let mut numbers = memory::filled(None, self.materials.len())?;
+        let mut used = memory::with_capacity(self.parts.len())?;
+        used.extend(
+            self.parts.iter().filter_map(|part| part.material).filter(|&old| numbers[old].replace(0).is_none()),
+        );
+        if !first_use {
+            used.sort_unstable();
+        }
+        used.iter().enumerate().for_each(|(new, &old)| numbers[old] = Some(new));
+        self.parts.iter_mut().for_each(|part| part.material = part.material.and_then(|old| numbers[old]));
+        self.materials = memory::collect(used.into_iter().map(|old| std::mem::take(&mut self.materials[old])))?;
+        Ok(())
     }
 
     /// `clone`, for which running out of memory is an error.
@@ -135,24 +117,21 @@ impl Mesh {
             let (name, ranges) = (memory::string(&part.name)?, memory::collect(part.ranges.iter().cloned())?);
             parts.push(Part { name, ranges, ..*part });
         }
-        Ok(Self {
-            positions: self.positions.clone(),
-            normals: self.normals.clone(),
-            tangents: self.tangents.clone(),
-            uvs: self.uvs.clone(),
-            second_uvs: self.second_uvs.clone(),
-            colors: self.colors.clone(),
-            parts,
-            materials: memory::collect(self.materials.iter().cloned())?,
-        })
+        let mut copy = Self::bare(self.positions.clone(), parts, memory::collect(self.materials.iter().cloned())?);
+        each_row!(|row| *(row.of_mut)(&mut copy) = (row.of)(self).cloned());
+        Ok(copy)
     }
 
-    fn fitting<T: Copy>(&self, attribute: Attribute<T>, name: &str) -> Result<Option<Attribute<T>>> {
-        let (has, needs) = (attribute.corner_count(), self.corner_count());
-        if has != needs {
-            return Err(Error::invalid(format!("the {name} cover {has} corners, but the mesh has {needs}")));
-        }
-        Ok(Some(attribute))
+    /// Drops the attributes that fail `test`, other than the positions.
+    pub(crate) fn retain(&mut self, mut test: impl FnMut(Semantic) -> bool) {
+        each_row!(|row| (row.of_mut)(self).take_if(|_| !test(row.semantic)));
+    }
+
+    /// The attributes that it has, each with its number of values.
+    pub fn semantics(&self) -> impl Iterator<Item = (Semantic, usize)> {
+        let mut all = Vec::new();
+        each_attribute!(&*self, |semantic, attribute| all.push((semantic, attribute.values().len())));
+        all.into_iter()
     }
 
     /// The number of triangles.
@@ -219,10 +198,10 @@ impl Mesh {
         // Taken out of the mesh, a shared list has one owner and can change in place.
         let mut distinct = Vec::<Indices>::new();
         let mut owners = Vec::new();
-        each_attribute!(&mut self, |attribute| owners.push(attribute.move_corners(lists, &mut distinct)?));
+        each_attribute!(&mut *self, |_, attribute| owners.push(attribute.move_corners(lists, &mut distinct)?));
         distinct.iter_mut().try_for_each(|indices| attribute::move_items(indices, lists))?;
         let mut owners = owners.into_iter();
-        each_attribute!(&mut self, |attribute| attribute
+        each_attribute!(&mut *self, |_, attribute| attribute
             .set_indices(owners.next().flatten().map(|list| distinct[list].clone())));
         Ok(())
     }
@@ -231,7 +210,7 @@ impl Mesh {
     /// indices still do. The caller brings the parts up to date.
     pub(crate) fn rearrange(&mut self, corners: usize, source: impl Fn(usize) -> usize + Sync) -> Result<()> {
         let mut done = Vec::new();
-        each_attribute!(&mut self, |attribute| attribute.rearrange(corners, &source, &mut done)?);
+        each_attribute!(&mut *self, |_, attribute| attribute.rearrange(corners, &source, &mut done)?);
         Ok(())
     }
 }

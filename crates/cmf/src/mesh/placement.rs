@@ -2,9 +2,6 @@
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
-use super::Mesh;
-use crate::base::error::{Error, Result};
-
 /// A transform, ready to apply to positions, normals and tangents.
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {
@@ -12,7 +9,7 @@ pub(crate) struct Placement {
     /// The inverse transpose up to its scale, which exists even if the transform flattens.
     for_normals: DMat3,
     /// Moving and scaling evenly leave directions as they are, to the bit.
-    turns: bool,
+    pub(crate) turns: bool,
     /// Whether triangles must be wound the other way to keep facing out.
     pub(crate) mirrors: bool,
 }
@@ -50,25 +47,4 @@ fn turned(matrix: &DMat3, direction: [f32; 3]) -> [f32; 3] {
     let after = *matrix * before;
     let scale = (before.length_squared() / after.length_squared()).sqrt();
     if scale.is_finite() { (after * scale).as_vec3().to_array() } else { direction }
-}
-
-impl Mesh {
-    pub(crate) fn transform(&mut self, affine: DAffine3) -> Result<()> {
-        if affine == DAffine3::IDENTITY {
-            return Ok(());
-        }
-        let placement = Placement::new(affine);
-        self.positions.change(|position| placement.position(Vec3::from(position).as_dvec3()))?;
-        if self.positions.first_not_finite().is_some() {
-            return Err(Error::invalid("a transform or --scale takes a position past the range of 32-bit floats"));
-        }
-        if placement.turns {
-            self.normals.as_mut().map_or(Ok(()), |normals| normals.change(|normal| placement.normal(normal)))?;
-            self.tangents.as_mut().map_or(Ok(()), |tangents| tangents.change(|tangent| placement.tangent(tangent)))?;
-        }
-        if placement.mirrors {
-            self.rearrange(self.corner_count(), |corner| corner - corner % 3 + [0, 2, 1][corner % 3])?;
-        }
-        Ok(())
-    }
 }

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Format;
+use cmf_runtime::message;
+
+use super::setting::{CREASE_ANGLE, SCALE};
+use super::{Attributes, Format};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::side_files::Resolver;
@@ -78,13 +81,20 @@ impl Edits {
             && Self { normals: Normals::Complete, crease_angle: None, ..self.clone() } == Self::default()
     }
 
+    /// The same edits for an output that gets only these `attributes`: normals are made only if it has them.
+    pub fn for_output(&self, attributes: Attributes) -> Self {
+        Self { normals: if attributes.normals { self.normals } else { Normals::AsStored }, ..self.clone() }
+    }
+
     /// Fails if a value is out of range.
     pub fn validate(&self) -> Result<()> {
         if !self.scale.is_normal() {
-            return Err(Error::options(format!("--scale must be a number other than 0, not {}", self.scale)));
+            return Err(Error::options(message![SCALE, format!(" must be a number other than 0, not {}", self.scale)]));
         }
         match self.crease_angle.filter(|angle| !(0.0..=180.0).contains(angle)) {
-            Some(angle) => Err(Error::options(format!("--crease-angle must be from 0 to 180 degrees, not {angle}"))),
+            Some(angle) => {
+                Err(Error::options(message![CREASE_ANGLE, format!(" must be from 0 to 180 degrees, not {angle}")]))
+            }
             None => Ok(()),
         }
     }

@@ -3,8 +3,11 @@
 
 mod format;
 mod load;
+pub(crate) mod loss;
 mod save;
+pub mod setting;
 
 pub use format::{Format, Layout};
 pub use load::{Axis, Edits, LoadOptions, Normals};
+pub use loss::Loss;
 pub use save::{Attributes, Quantization, SaveOptions};

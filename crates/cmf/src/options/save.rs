@@ -3,9 +3,12 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use cmf_runtime::{Setting, message};
+
+use super::setting::{COMPRESS, GRID, LAYOUT, LEVEL, LODS, NAME, NORMAL_BITS, PACK, POSITION_BITS, QUANTIZE, UV_BITS};
 use super::{Format, Layout};
 use crate::base::error::{Error, Result};
-use crate::gpu::Semantic;
+use crate::gpu::{Kind, Semantic};
 
 /// How to write a model. An option that cannot apply to the format is an error.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -51,20 +54,23 @@ impl SaveOptions {
         }
         let cmf = format == Format::Cmf;
         let v2 = cmf && self.layout.is_none_or(|layout| layout == Layout::V2);
-        let rules = [
-            (self.layout.is_some() && !cmf, "--layout and --pack need a .cmf output"),
-            (self.compress && !cmf, "--compress needs a .cmf output"),
-            (self.level.is_some() && !self.compress, "--level needs --compress or --pack"),
-            (self.quantize.is_some() && !v2, "--quantize needs a .cmf output with --layout v2"),
-            (self.lods > 0 && !v2, "--lods needs a .cmf output with --layout v2 or --pack"),
-            (self.name.is_some() && format != Format::Header, "--name needs a .h output"),
-            (!is_c_name(self.array_name()), "--name must be letters, digits and _, and no digit first or C keyword"),
-        ];
-        if let Some((_, rule)) = rules.iter().find(|(broken, _)| *broken) {
-            return Err(Error::options(*rule));
-        }
-        within("--level", self.compression_level(), 1..=22)?;
-        within("--lods", self.lods, 0..=16)?;
+        let fault = match self {
+            Self { layout: Some(_), .. } if !cmf => Some(message![LAYOUT, " and ", PACK, " need a .cmf output"]),
+            Self { compress: true, .. } if !cmf => Some(message![COMPRESS, " needs a .cmf output"]),
+            Self { level: Some(_), compress: false, .. } => Some(message![LEVEL, " needs ", COMPRESS, " or ", PACK]),
+            Self { quantize: Some(_), .. } if !v2 => {
+                Some(message![QUANTIZE, " needs a .cmf output with ", LAYOUT, " v2"])
+            }
+            Self { lods: 1.., .. } if !v2 => {
+                Some(message![LODS, " needs a .cmf output with ", LAYOUT, " v2 or ", PACK])
+            }
+            Self { name: Some(_), .. } if format != Format::Header => Some(message![NAME, " needs a .h output"]),
+            _ if is_c_name(self.array_name()) => None,
+            _ => Some(message![NAME, " must be letters, digits and _, and no digit first or C keyword"]),
+        };
+        fault.map_or(Ok(()), |fault| Err(Error::options(fault)))?;
+        within(LEVEL, self.compression_level(), 1..=22)?;
+        within(LODS, self.lods, 0..=16)?;
         self.quantize.as_ref().map_or(Ok(()), Quantization::validate)
     }
 
@@ -103,12 +109,12 @@ impl Attributes {
     pub const POSITIONS: Self = Self { normals: false, uvs: false, tangents: false, colors: false };
 
     pub(crate) fn include(self, semantic: Semantic) -> bool {
-        match semantic {
-            Semantic::Position => true,
-            Semantic::Normal => self.normals,
-            Semantic::Tangent => self.tangents,
-            Semantic::Uv | Semantic::SecondUv => self.uvs,
-            Semantic::Color => self.colors,
+        match semantic.kind() {
+            Kind::Direction if semantic == Semantic::Normal => self.normals,
+            Kind::Direction => self.tangents,
+            Kind::Uv => self.uvs,
+            Kind::Color => self.colors,
+            Kind::Point | Kind::Plain => true,
         }
     }
 }
@@ -138,26 +144,23 @@ pub struct Quantization {
 
 impl Quantization {
     fn validate(&self) -> Result<()> {
-        let all = [
-            ("--position-bits", self.position_bits, 24),
-            ("--uv-bits", self.uv_bits, 24),
-            ("--normal-bits", self.normal_bits, 16),
-        ];
+        let all =
+            [(POSITION_BITS, self.position_bits, 24), (UV_BITS, self.uv_bits, 24), (NORMAL_BITS, self.normal_bits, 16)];
         all.into_iter()
             .filter(|&(_, bits, _)| bits != 0)
-            .try_for_each(|(flag, bits, most)| within(flag, bits, 2..=most))?;
+            .try_for_each(|(setting, bits, most)| within(setting, bits, 2..=most))?;
         match self.grid.filter(|step| !((*step as f32).is_normal() && *step > 0.0)) {
-            Some(step) => Err(Error::options(format!("--grid must be a positive number, not {step}"))),
+            Some(step) => Err(Error::options(message![GRID, format!(" must be a positive number, not {step}")])),
             None => Ok(()),
         }
     }
 }
 
-fn within<T: PartialOrd + Display>(flag: &str, value: T, range: RangeInclusive<T>) -> Result<()> {
+fn within<T: PartialOrd + Display>(setting: Setting, value: T, range: RangeInclusive<T>) -> Result<()> {
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::options(format!("{flag} must be from {} to {}, not {value}", range.start(), range.end())))
+    Err(Error::options(message![setting, format!(" must be from {} to {}, not {value}", range.start(), range.end())]))
 }
 
 /// Whether both C and C++ take `name` for a variable.

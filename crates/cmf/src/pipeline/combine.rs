@@ -7,12 +7,14 @@ use glam::{DAffine3, DMat4, DVec3};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
-use crate::base::memory;
-use crate::mesh::scene::{Object, Presence, Scene, Tally};
-use crate::mesh::shape::Shape;
-use crate::mesh::{Material, Mesh, PartList, Shading};
+use crate::base::{memory, parallel};
+use crate::gpu::{ImageSlot, MaterialField};
+use crate::mesh::{Material, Mesh, PartList};
+use crate::model::{Model, Node, Object, Shape, Tally};
+use crate::process::bake::bake;
 
 /// A copy of a mesh, somewhere in a scene.
+#[derive(Debug, Clone, Copy)]
 pub struct Instance<'a> {
     /// The mesh. The names of its parts are not used.
     pub mesh: &'a Mesh,
@@ -22,45 +24,54 @@ pub struct Instance<'a> {
     pub transform: [f64; 16],
 }
 
-/// Bakes instances into a mesh with a part for each name and material. Equal materials become one.
-pub fn combine(instances: &[Instance], limits: &Limits) -> Result<Mesh> {
-    let (mut scene, mut tally) = (Scene::default(), Tally::default());
-    let (mut shapes, mut objects, mut materials) = (HashMap::default(), HashMap::default(), HashMap::default());
-    for &Instance { mesh, name, transform } in instances {
-        tally.add(1, 1, mesh.triangle_count() as u64, limits)?;
-        if !transform.iter().all(|x| x.is_finite()) {
-            return Err(Error::invalid(format!("the transform of \"{name}\" is not finite")));
-        }
-        shapes.try_reserve(1)?;
-        let shape = *shapes.entry(ptr::from_ref(mesh)).or_insert(scene.shapes.len());
-        if shape == scene.shapes.len() {
-            memory::push(&mut scene.shapes, with_a_slot_for_each_part(mesh)?)?;
-        }
-        objects.try_reserve(1)?;
-        let object = *objects.entry((shape, name)).or_insert(scene.objects.len());
-        if object == scene.objects.len() {
-            materials.try_reserve(mesh.parts.len())?;
-            memory::reserve(&mut scene.materials, mesh.parts.len())?;
-            let mut number = |material| {
-                *materials.entry(identity(material)).or_insert_with(|| {
-                    scene.materials.push(Material::clone(material));
-                    scene.materials.len() - 1
-                })
-            };
-            let slots = mesh.parts.iter().map(|part| part.material.map(|own| number(&mesh.materials[own])));
-            let (name, shapes, materials) = (name.to_owned(), shape..shape + 1, memory::collect(slots)?);
-            let object = Object { name, shapes, materials, transforms: Vec::new(), presence: Presence::default() };
-            memory::push(&mut scene.objects, object)?;
-        }
-        memory::push(&mut scene.objects[object].transforms, DAffine3::from_mat4(DMat4::from_cols_array(&transform)))?;
-    }
-    let mut mesh = scene.bake(DVec3::ZERO, Shading::ByAngle, limits)?.mesh;
+/// Bakes instances into a mesh with a part for each name and material. Equal materials become one, a
+/// mirrored copy still faces out, and copies that borrow the same mesh are faster. It uses at most
+/// `threads` threads, or one a core if that is 0.
+pub fn combine(instances: &[Instance], limits: &Limits, threads: usize) -> Result<Mesh> {
+    let model = model(instances, limits)?;
+    let mut mesh = parallel::with_threads(threads, || bake(model, DVec3::ZERO, &[], limits))?.0.mesh;
     let mut merged = PartList::default();
     for part in &mesh.parts {
         part.ranges.iter().try_for_each(|range| merged.add(&part.name, part.material, range.clone()))?;
     }
     mesh.parts = merged.parts;
     Ok(mesh)
+}
+
+/// A node for each mesh and name, which has all their copies.
+fn model(instances: &[Instance], limits: &Limits) -> Result<Model> {
+    let (mut model, mut tally) = (Model::default(), Tally::default());
+    let (mut shapes, mut nodes, mut materials) = (HashMap::default(), HashMap::default(), HashMap::default());
+    for &Instance { mesh, name, transform } in instances {
+        tally.add(1, 1, mesh.triangle_count() as u64, limits)?;
+        if !transform.iter().all(|x| x.is_finite()) {
+            return Err(Error::invalid(format!("the transform of \"{name}\" is not finite")));
+        }
+        shapes.try_reserve(1)?;
+        let shape = *shapes.entry(ptr::from_ref(mesh)).or_insert(model.shapes.len());
+        if shape == model.shapes.len() {
+            memory::push(&mut model.shapes, with_a_slot_for_each_part(mesh)?)?;
+        }
+        nodes.try_reserve(1)?;
+        let node = *nodes.entry((shape, name)).or_insert(model.nodes.len());
+        if node == model.nodes.len() {
+            materials.try_reserve(mesh.parts.len())?;
+            memory::reserve(&mut model.materials, mesh.parts.len())?;
+            let mut number = |material| {
+                *materials.entry(identity(material)).or_insert_with(|| {
+                    model.materials.push(Material::clone(material));
+                    model.materials.len() - 1
+                })
+            };
+            let slots = mesh.parts.iter().map(|part| part.material.map(|own| number(&mesh.materials[own])));
+            let object =
+                Some(Object { shapes: shape..shape + 1, materials: memory::collect(slots)?, ..Object::default() });
+            memory::push(&mut model.nodes, Node { name: name.to_owned(), object, ..Node::default() })?;
+        }
+        let copies = &mut model.nodes[node].object.get_or_insert_default().copies;
+        memory::push(copies, DAffine3::from_mat4(DMat4::from_cols_array(&transform)))?;
+    }
+    Ok(model)
 }
 
 fn with_a_slot_for_each_part(mesh: &Mesh) -> Result<Shape> {
@@ -73,7 +84,8 @@ fn with_a_slot_for_each_part(mesh: &Mesh) -> Result<Shape> {
 }
 
 /// A key that is equal for equal materials.
-fn identity(material: &Material) -> (&str, [u32; 6], [&str; 6]) {
-    let Material { name, base_color: [r, g, b, a], metallic, roughness, textures } = material;
-    (name, [r, g, b, a, metallic, roughness].map(|x| x.to_bits()), textures.paths())
+fn identity(material: &Material) -> (&str, Vec<u32>, Vec<&str>) {
+    let numbers = MaterialField::ALL.iter().flat_map(|field| (field.numbers)(material));
+    let paths = ImageSlot::ALL.iter().map(|&slot| &material.textures[slot][..]);
+    (&material.name, numbers.map(|number| number.to_bits()).collect(), paths.collect())
 }

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 
-use super::load::{self, Loaded, Source, SourceInfo};
+use super::load::{self, Loaded};
 use super::protect::ensure_nothing_lost;
 use super::save::{self, Saved};
+use super::source::{Source, SourceInfo};
 use super::target::{Plan, Target};
 use crate::base::error::Result;
 use crate::gpu::{Description, GpuMesh, Semantic};
 use crate::mesh::Mesh;
-use crate::options::{Edits, Format, Layout, LoadOptions, Normals, Quantization, SaveOptions};
+use crate::options::{Edits, Format, Layout, LoadOptions, Loss, Quantization, SaveOptions, loss};
 use crate::process::quantize::grids;
 use crate::process::transform;
 
@@ -27,8 +28,13 @@ pub struct Converted {
 
 impl Converted {
     /// Everything that the input has and the output lacks, unless the options left it out.
+    pub fn losses(&self) -> Vec<Loss> {
+        [&self.saved.losses[..], &self.source.losses].concat()
+    }
+
+    /// The same in plain words.
     pub fn left_out(&self) -> Vec<&'static str> {
-        [&self.saved.left_out[..], &self.source.left_out].concat()
+        loss::words(&self.losses())
     }
 }
 
@@ -50,17 +56,17 @@ pub fn convert<'s, 't>(
 fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &SaveOptions) -> Result<Converted> {
     target.format(options)?;
     let in_place = source.path().zip(target.path()).is_some_and(|(input, output)| is_same_file(input, output));
-    let (plan, model, source) = source.open(load, |opened| {
+    let (plan, content, source) = source.open(load, |opened| {
         let mut plan = Plan::new(target, opened.layout, options)?;
         (plan.sync, plan.must_keep_all) = (in_place, in_place && options.protect_source && !options.force);
-        let normals = if options.attributes.normals { load.edits.normals } else { Normals::AsStored };
-        let edits = Edits { normals, ..load.edits.clone() };
+        let edits = load.edits.for_output(options.attributes);
         if opened.layout != Some(Layout::V2) || (plan.format, plan.layout) != (Format::Cmf, Layout::V2) {
             let Loaded { mesh, source } = opened.load(&edits)?;
             let has = Vec::from_iter(mesh.semantics().map(|(semantic, _)| semantic));
-            let more = [(options.quantize.is_some(), "full precision"), (opened.layout == Some(Layout::V2), "layout")];
+            let more =
+                [(options.quantize.is_some(), Loss::Precision), (opened.layout == Some(Layout::V2), Loss::Layout)];
             check_losses(&plan, &edits, &source, &has, more)?;
-            return Ok((plan, Model::Mesh(mesh), source));
+            return Ok((plan, Content::Mesh(mesh), source));
         }
         // From version 2 to version 2, the buffers keep their formats and levels if they can.
         let (buffers, mut source) = opened.buffers()?;
@@ -69,11 +75,11 @@ fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &Sav
         let has = Vec::from_iter(layout.attributes.iter().map(|attribute| attribute.semantic));
         let is_quantized = layout.attributes.iter().any(|attribute| attribute.grid.is_some());
         let rounds = options.quantize.is_some_and(|asked| !is_quantized || asked != Quantization::default());
-        let more = [(rounds, "full precision"), ((1..lods).contains(&options.lods), "levels of detail")];
+        let more = [(rounds, Loss::Precision), ((1..lods).contains(&options.lods), Loss::LevelsOfDetail)];
         check_losses(&plan, &edits, &source, &has, more)?;
         let is_whole = has.iter().all(|&semantic| options.attributes.include(semantic));
-        if is_whole && edits.change_nothing() && !rounds && options.lods == 0 {
-            return Ok((plan, Model::Buffers(buffers), source));
+        if is_whole && opened.keeps_buffers(&edits) && !rounds && options.lods == 0 {
+            return Ok((plan, Content::Buffers(buffers), source));
         }
         // Otherwise as many levels are made again, and the grids follow the edits.
         let mesh;
@@ -88,11 +94,11 @@ fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &Sav
             );
             plan.grids.get_or_insert_default().kept = grids::kept(&layout, edit);
         }
-        Ok((plan, Model::Mesh(mesh), source))
+        Ok((plan, Content::Mesh(mesh), source))
     })?;
-    let saved = match model {
-        Model::Mesh(mesh) => save::write(mesh, plan)?,
-        Model::Buffers(buffers) => save::write_buffers(buffers, plan)?,
+    let saved = match content {
+        Content::Mesh(mesh) => save::write(mesh, plan)?,
+        Content::Buffers(buffers) => save::write_buffers(buffers, plan)?,
     };
     Ok(Converted { source, saved })
 }
@@ -103,17 +109,19 @@ fn check_losses(
     edits: &Edits,
     source: &SourceInfo,
     has: &[Semantic],
-    more: [(bool, &'static str); 2],
+    more: [(bool, Loss); 2],
 ) -> Result<()> {
-    let omitted =
-        has.iter().filter(|&&semantic| !plan.options.attributes.include(semantic)).map(|semantic| semantic.plural());
+    let omitted = has
+        .iter()
+        .filter(|&&semantic| !plan.options.attributes.include(semantic))
+        .map(|&semantic| Loss::Attribute(semantic));
     let is_edited = !Edits { tangents: false, ..edits.clone() }.change_nothing();
     let others =
-        more.into_iter().chain([(is_edited, "original geometry")]).filter_map(|(lost, what)| lost.then_some(what));
-    ensure_nothing_lost(others.chain(omitted).chain(source.left_out.iter().copied()).filter(|_| plan.must_keep_all))
+        more.into_iter().chain([(is_edited, Loss::OriginalGeometry)]).filter_map(|(lost, what)| lost.then_some(what));
+    ensure_nothing_lost(others.chain(omitted).chain(source.losses.iter().copied()).filter(|_| plan.must_keep_all))
 }
 
-enum Model {
+enum Content {
     Mesh(Mesh),
     Buffers(GpuMesh),
 }

@@ -1,18 +1,24 @@
 //! The library's calls. Each runs read, process and write in that order, and this is the only
 //! place that decides which steps a job needs.
 
-pub(crate) mod combine;
+mod combine;
 mod convert;
-pub(crate) mod direct;
+mod gpu;
 mod load;
+mod plain;
 mod protect;
 mod save;
+mod source;
 mod target;
 
+pub use combine::{Instance, combine};
 pub use convert::{Converted, convert};
-pub(crate) use load::Opened;
-pub use load::{Checked, Loaded, Source, SourceInfo, check, edit, load, load_bytes, load_gpu};
+pub use gpu::{Viewable, load_gpu};
+pub use load::{Checked, Loaded, check, connected, edit, load, load_bytes};
+pub use plain::{load_vertices, save_vertices};
 #[cfg(feature = "preview")]
 pub(crate) use protect::ensure_ours;
 pub use save::{Saved, save, save_to};
+pub(crate) use source::Opened;
+pub use source::{Source, SourceInfo};
 pub use target::Target;

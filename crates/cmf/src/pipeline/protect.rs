@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
+use cmf_runtime::message;
+
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::input::Input;
 use crate::formats::{self, Context};
-use crate::options::Format;
+use crate::options::setting::FORCE;
+use crate::options::{Format, Loss};
 
 /// Fails if `path` is a file with something in it that this library did not write. Files with the
 /// extension of one of our own formats pass, since nobody makes those by hand.
@@ -20,8 +23,8 @@ pub(crate) fn ensure_ours(path: &Path, written: Option<Format>) -> Result<()> {
         Ok(input.len() == 0 || formats::is_signed(&input)? || (named.is_none() && is_our_model(&input, written)))
     };
     if path.is_file() && !is_ours().map_err(|error: Error| error.in_file(path))? {
-        let cause = "not replaced, because CMF did not write it; choose another name, or use --force";
-        return Err(Error::new(ErrorKind::Protected, cause).in_file(path));
+        let cause = "not replaced, because CMF did not write it; choose another name";
+        return Err(refusal(cause.into()).in_file(path));
     }
     Ok(())
 }
@@ -40,11 +43,14 @@ fn is_our_model(input: &Input, written: Option<Format>) -> bool {
 }
 
 /// Fails if a file that is to replace its own source would lose any of these.
-pub(super) fn ensure_nothing_lost<'a>(losses: impl IntoIterator<Item = &'a str>) -> Result<()> {
-    let losses = Vec::from_iter(losses).join(", ");
+pub(super) fn ensure_nothing_lost(losses: impl Iterator<Item = Loss>) -> Result<()> {
+    let losses = Vec::from_iter(losses.map(Loss::words)).join(", ");
     if losses.is_empty() {
         return Ok(());
     }
-    let cause = format!("not replaced, because it would lose its {losses}; choose another output, or use --force");
-    Err(Error::new(ErrorKind::Protected, cause))
+    Err(refusal(format!("not replaced, because it would lose its {losses}; choose another output")))
+}
+
+fn refusal(cause: String) -> Error {
+    Error::new(ErrorKind::Protected, cause).advising(message![", or use ", FORCE])
 }

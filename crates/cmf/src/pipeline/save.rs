@@ -11,8 +11,8 @@ use crate::base::parallel;
 use crate::formats::{self, Holds, bob, classic, header, ibo, v1, v2};
 use crate::gpu::GpuMesh;
 use crate::mesh::{Mesh, Polygons, Shading};
-use crate::options::{Format, Layout, SaveOptions};
-use crate::process::buffers::{self, Steps};
+use crate::options::{Format, Layout, Loss, SaveOptions, loss};
+use crate::process::buffers::{self, Built, Steps};
 use crate::process::quantize::Report;
 use crate::process::quantize::grids::Grids;
 use crate::process::{collapsed, normals, weld};
@@ -27,7 +27,9 @@ pub struct Saved {
     pub vertices: usize,
     /// The file's size.
     pub bytes: u64,
-    /// What the mesh has and the format cannot hold, such as "materials".
+    /// What the mesh has and the format cannot hold.
+    pub losses: Vec<Loss>,
+    /// The same in plain words, such as "materials".
     pub left_out: Vec<&'static str>,
     /// When quantising, the farthest that a position moved along an axis, in model units.
     pub position_error: Option<f64>,
@@ -60,40 +62,35 @@ pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
     holds.materials &= format != Format::Obj || library.is_some();
     let (saved, bytes) = plan.run(library, |sink, library| {
         parallel::with_threads(options.threads, || {
-            let left_out = fit(&mut mesh, holds, options)?;
+            let losses = fit(&mut mesh, holds, options)?;
             let saved = encode(mesh, (format, layout), options, grids.as_ref(), sink, library, folder)?;
-            vetted(Saved { left_out: [left_out, saved.left_out].concat(), ..saved }, must_keep_all)
+            vetted(Saved { losses: [losses, saved.losses].concat(), ..saved }, must_keep_all)
         })
     })?;
     Ok(Saved { bytes, ..saved })
 }
 
 fn vetted(saved: Saved, must_keep_all: bool) -> Result<Saved> {
-    let losses = saved.left_out.iter().copied().chain((saved.collapsed > 0).then_some("collapsed triangles"));
-    ensure_nothing_lost(losses.filter(|_| must_keep_all)).map(|()| saved)
+    let losses = saved.losses.iter().copied().chain((saved.collapsed > 0).then_some(Loss::CollapsedTriangles));
+    ensure_nothing_lost(losses.filter(|_| must_keep_all))
+        .map(|()| Saved { left_out: loss::words(&saved.losses), ..saved })
 }
 
 /// Leaves the mesh with the attributes that are wanted and that the format holds. Returns what is
 /// wanted and cannot be held.
-fn fit(mesh: &mut Mesh, holds: Holds, options: &SaveOptions) -> Result<Vec<&'static str>> {
+fn fit(mesh: &mut Mesh, holds: Holds, options: &SaveOptions) -> Result<Vec<Loss>> {
     let wanted = options.attributes;
-    mesh.uvs.take_if(|_| !wanted.uvs);
-    mesh.second_uvs.take_if(|_| !wanted.uvs);
-    mesh.tangents.take_if(|_| !wanted.tangents);
-    mesh.colors.take_if(|_| !wanted.colors);
+    mesh.retain(|semantic| wanted.include(semantic));
     if wanted.normals {
         normals::complete(mesh, &Polygons::default(), &Shading::ByAngle, None)?;
-    } else {
-        mesh.normals = None;
     }
-    let losses = [
-        (!holds.parts && mesh.parts.len() > 1, "parts"),
-        (!holds.materials && !mesh.materials.is_empty(), "materials"),
-        (mesh.tangents.take_if(|_| !holds.tangents).is_some(), "tangents"),
-        (mesh.second_uvs.take_if(|_| !holds.second_uvs).is_some(), "second UV set"),
-        (mesh.colors.take_if(|_| !holds.colors).is_some(), "vertex colours"),
-    ];
-    Ok(losses.into_iter().filter_map(|(lost, what)| lost.then_some(what)).collect())
+    let mut losses = Vec::new();
+    losses.extend((!holds.parts && mesh.parts.len() > 1).then_some(Loss::Parts));
+    losses.extend((!holds.materials && !mesh.materials.is_empty()).then_some(Loss::Materials));
+    let unheld = mesh.semantics().filter(|(semantic, _)| !holds.attributes.contains(semantic));
+    losses.extend(unheld.map(|(semantic, _)| Loss::Attribute(semantic)));
+    mesh.retain(|semantic| holds.attributes.contains(&semantic));
+    Ok(losses)
 }
 
 fn encode(
@@ -116,8 +113,8 @@ fn encode(
         (Format::Cmf, Layout::V2) => {
             // The codec finds an order of its own.
             let steps = Steps { quantize: grids, lods: options.lods, order: !options.compress };
-            let (buffers, report) = buffers::build(&mesh, steps)?;
-            drop(mesh);
+            let Built { buffers, corners, report } = buffers::build(&mesh, steps)?;
+            drop((mesh, corners));
             saved = encode_v2(buffers, options, sink)?;
             if let Some(Report { error, chosen_bits: position_bits, damaged_parts }) = report {
                 saved = Saved { position_error: Some(error), position_bits, damaged_parts, ..saved };
@@ -138,7 +135,7 @@ fn encode(
         }
         #[cfg(feature = "gltf")]
         (Format::Glb, _) => {
-            (saved.vertices, saved.left_out) = formats::gltf::write(&mesh, weld::mesh(&mesh)?, folder, sink)?
+            (saved.vertices, saved.losses) = formats::gltf::write(&mesh, weld::mesh(&mesh)?, folder, sink)?
         }
         _ => return Err(formats::not_built(format)),
     }

@@ -3,9 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use cmf_runtime::message;
+
 use super::protect::ensure_ours;
 use crate::base::error::{Error, Result};
 use crate::base::output::{Output, Sink, folder_of};
+use crate::options::setting::TO;
 use crate::options::{Format, Layout, SaveOptions};
 use crate::process::quantize::grids::Grids;
 
@@ -35,7 +38,8 @@ impl<'a> Target<'a> {
     pub(super) fn format(&self, options: &SaveOptions) -> Result<Format> {
         let unknown = || {
             let writable = Format::list(Format::is_writable);
-            Error::options(format!("the extension does not name a format; use one of {writable}, or --to"))
+            Error::options(format!("the extension does not name a format; use one of {writable}"))
+                .advising(message![", or ", TO])
         };
         let format = options.format.or_else(|| self.path().map_or(Some(Format::Cmf), Format::of_path));
         let valid = format.ok_or_else(unknown).and_then(|format| options.validate(format).map(|()| format));

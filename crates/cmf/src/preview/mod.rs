@@ -14,6 +14,7 @@ mod shade;
 
 use backdrop::Backdrop;
 use camera::{Camera, Fit};
+use cmf_runtime::message;
 use glam::{Vec2, Vec3};
 use marker::Marker;
 use occlusion::Occlusion;
@@ -26,6 +27,7 @@ use shade::{Face, Shader};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::Mesh;
+use crate::options::setting::MODE;
 
 /// Draws a mesh: framed, lit and anti-aliased, with an axis marker, and with back faces in a
 /// warning colour. Images are never opened, so materials show their base colour.
@@ -38,7 +40,7 @@ use crate::mesh::Mesh;
 pub fn preview(mesh: &Mesh, options: &PreviewOptions) -> Result<Picture> {
     options.validate()?;
     if options.mode == PreviewMode::Uv && mesh.uvs().is_none() {
-        return Err(Error::options("the model has no UVs to show; choose another --mode"));
+        return Err(Error::options(message!["the model has no UVs to show; choose another ", MODE]));
     }
     parallel::with_threads(options.threads, || draw(mesh, options))
 }

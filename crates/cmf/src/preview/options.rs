@@ -1,7 +1,10 @@
 //! Options for drawing.
 
+use cmf_runtime::message;
+
 use crate::base::error::{Error, Result};
 use crate::options::Axis;
+use crate::options::setting::{SIZE, VIEW};
 
 /// How to draw a mesh.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,11 +33,14 @@ impl PreviewOptions {
     pub fn validate(&self) -> Result<()> {
         let ([width, height], [around, above]) = (self.size, self.view);
         if !self.size.iter().all(|side| (16..=4096).contains(side)) {
-            return Err(Error::options(format!("--size must be from 16 to 4096 on each side, not {width}x{height}")));
+            return Err(Error::options(message![
+                SIZE,
+                format!(" must be from 16 to 4096 on each side, not {width}x{height}")
+            ]));
         }
         if !(around.abs() <= 360.0 && above.abs() <= 90.0) {
-            let cause = format!("--view must be within 360 degrees round and 90 up or down, not {around},{above}");
-            return Err(Error::options(cause));
+            let cause = format!(" must be within 360 degrees round and 90 up or down, not {around},{above}");
+            return Err(Error::options(message![VIEW, cause]));
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! From a mesh to a GPU's buffers: quantise, weld, simplify, order, interleave.
 
+use cmf_runtime::message;
+
 use super::quantize::grids::Grids;
 use super::quantize::{self, Encoded, Report};
 use super::simplify::{self, Detail};
@@ -8,6 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::gpu::{Description, GpuMesh, GpuPart, Level, VertexLayout};
 use crate::mesh::{Bounds, Mesh, Part, Welded};
+use crate::options::setting::LODS;
 
 /// Which of the steps to take. The default is a plain weld.
 #[derive(Default, Clone, Copy)]
@@ -18,9 +21,15 @@ pub(crate) struct Steps<'a> {
     pub(crate) order: bool,
 }
 
-/// The buffers, and what quantising did.
-#[inline(always)] // A program that only loads models then links none of the steps that it never takes.
-pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<Report>)> {
+pub(crate) struct Built {
+    pub(crate) buffers: GpuMesh,
+    /// For each vertex, a corner of the mesh that has its values.
+    pub(crate) corners: Vec<u32>,
+    /// What quantising did.
+    pub(crate) report: Option<Report>,
+}
+
+pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<Built> {
     let (attributes, report) = match steps.quantize {
         Some(grids) => quantize::rounded(mesh, grids).map(|(attributes, report)| (attributes, Some(report)))?,
         None => (quantize::unchanged(mesh), None),
@@ -54,7 +63,7 @@ pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<(GpuMesh, Option<Report
     let vertices = interleaved(&layout, &columns, &corners)?;
     let materials = memory::collect(mesh.materials.iter().cloned())?;
     let description = Description::new(layout, corners.len() as u32, parts, materials, levels);
-    Ok((GpuMesh { description, vertices, indices }, report))
+    Ok(Built { buffers: GpuMesh { description, vertices, indices }, corners, report })
 }
 
 /// Brings each part's triangles together, in the order of the parts.
@@ -85,7 +94,10 @@ fn parts(mesh: &Mesh, full: &Detail, positions: &[[f32; 3]]) -> Result<Vec<GpuPa
 /// One index buffer for all levels.
 fn joined(details: Vec<Detail>) -> Result<(Vec<u32>, Vec<Level>)> {
     if details.iter().map(|detail| detail.indices.len() as u64).sum::<u64>() > u32::MAX.into() {
-        return Err(Error::limit("the levels of detail together have more than 2^32 indices; ask for fewer --lods"));
+        return Err(Error::limit(message![
+            "the levels of detail together have more than 2^32 indices; ask for fewer ",
+            LODS
+        ]));
     }
     let (mut indices, mut levels, mut end) = (Vec::new(), Vec::new(), 0);
     for detail in details {

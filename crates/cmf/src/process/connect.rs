@@ -4,13 +4,10 @@ use foldhash::HashMap;
 
 use crate::base::error::Result;
 use crate::base::{distinct, memory, parallel};
-use crate::mesh::{Attribute, Indices, Mesh, Part, Value};
+use crate::mesh::{Attribute, Indices, Mesh, Part, Value, each_row};
 
-/// One of a mesh's parts as a mesh of its own, in which triangles that meet share their positions.
-///
-/// No triangle uses a position twice, and no two use the same three: such triangles get copies. An
-/// attribute with one value at each position shares the positions' indices.
-pub fn connected(mesh: &Mesh, part: &Part) -> Result<Mesh> {
+/// As [`crate::connected`] describes it.
+pub(crate) fn connected(mesh: &Mesh, part: &Part) -> Result<Mesh> {
     let mut triangles = memory::with_capacity(part.triangle_count())?;
     triangles.extend(part.triangles().map(|triangle| triangle as u32));
     let source = |corner: usize| 3 * triangles[corner / 3] as usize + corner % 3;
@@ -22,16 +19,10 @@ pub fn connected(mesh: &Mesh, part: &Part) -> Result<Mesh> {
     let vertices = Vertices { source, firsts, indices: indices.into() };
 
     let materials = Vec::from_iter(part.material.map(|material| mesh.materials[material].clone()));
-    Ok(Mesh {
-        positions: vertices.per_vertex(&mesh.positions)?,
-        normals: vertices.attribute(mesh.normals())?,
-        tangents: vertices.attribute(mesh.tangents())?,
-        uvs: vertices.attribute(mesh.uvs())?,
-        second_uvs: vertices.attribute(mesh.second_uvs())?,
-        colors: vertices.attribute(mesh.colors())?,
-        parts: vec![Part::new(&part.name, part.material.map(|_| 0), 0..triangles.len())],
-        materials,
-    })
+    let parts = vec![Part::new(&part.name, part.material.map(|_| 0), 0..triangles.len())];
+    let mut connected = Mesh::bare(vertices.per_vertex(&mesh.positions)?, parts, materials);
+    each_row!(|row| *(row.of_mut)(&mut connected) = vertices.attribute((row.of)(mesh))?);
+    Ok(connected)
 }
 
 /// Gives new vertices to the corners that repeat one in their triangle, and to the triangles that
@@ -82,7 +73,7 @@ impl<F: Fn(usize) -> usize + Sync> Vertices<F> {
         Ok(Attribute::from_valid(values, Some(self.indices.clone())))
     }
 
-    fn attribute<T: Value + PartialEq>(&self, of: Option<&Attribute<T>>) -> Result<Option<Attribute<T>>> {
+    fn attribute<T: Value>(&self, of: Option<&Attribute<T>>) -> Result<Option<Attribute<T>>> {
         let Some(of) = of else { return Ok(None) };
         let (shared, count) = (self.per_vertex(of)?, self.indices.len());
         let at = |corner| of.at((self.source)(corner));

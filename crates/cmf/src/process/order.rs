@@ -43,7 +43,7 @@ pub(crate) fn for_cache(
 /// of theirs. It takes linear time whatever the valence.
 #[derive(Default)]
 struct Fans {
-    vertices: Vec<Vertex>,
+    vertices: Vec<Cached>,
     /// Each vertex's triangles, one vertex after another.
     around: Vec<u32>,
     /// The triangles in their old order. One that is drawn starts with `DRAWN`.
@@ -55,7 +55,7 @@ struct Fans {
 const DRAWN: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Default)]
-struct Vertex {
+struct Cached {
     /// Where its triangles start in `around`. They end where the next vertex's start.
     first: u32,
     /// Its corners that are still to be drawn.
@@ -101,7 +101,7 @@ impl Fans {
         self.vertices.clear();
         self.waiting.clear();
         self.trail.clear();
-        memory::pad(&mut self.vertices, vertex_count + 1, Vertex::default())?;
+        memory::pad(&mut self.vertices, vertex_count + 1, Cached::default())?;
         memory::pad(&mut self.around, 3 * triangles.len(), 0)?;
         memory::extend(&mut self.waiting, triangles)?;
         memory::reserve(&mut self.trail, triangles.len())?;
@@ -127,7 +127,7 @@ impl Fans {
     fn best(&self, candidates: &[u32], misses: u32) -> Option<usize> {
         let (mut best, mut best_score) = (0, 0);
         for &candidate in candidates {
-            let Vertex { left, entered, .. } = self.vertices[candidate as usize];
+            let Cached { left, entered, .. } = self.vertices[candidate as usize];
             let age = misses - entered;
             let score = select_unpredictable(
                 age + left <= CACHE,

@@ -1,9 +1,12 @@
 //! The changes of scale, axes and UV direction that callers ask for.
 
-use glam::{DMat3, DVec3};
+use cmf_runtime::message;
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 
-use crate::base::error::Result;
-use crate::mesh::Mesh;
+use crate::base::error::{Error, Result};
+use crate::mesh::placement::Placement;
+use crate::mesh::{Mesh, each_row};
+use crate::options::setting::SCALE;
 use crate::options::{Axis, Edits};
 
 pub(crate) fn matrix(edits: &Edits) -> DMat3 {
@@ -20,6 +23,28 @@ pub(crate) fn matrix(edits: &Edits) -> DMat3 {
         (true, Axis::Z) => DVec3::new(1.0, -1.0, 1.0),
     };
     DMat3::from_diagonal(mirror * edits.scale) * turn
+}
+
+pub(crate) fn apply(mesh: &mut Mesh, affine: DAffine3) -> Result<()> {
+    if affine == DAffine3::IDENTITY {
+        return Ok(());
+    }
+    let placement = Placement::new(affine);
+    mesh.positions.change(|position| placement.position(Vec3::from(position).as_dvec3()))?;
+    if mesh.positions.first_not_finite().is_some() {
+        return Err(Error::invalid(message![
+            "a transform or ",
+            SCALE,
+            " takes a position past the range of 32-bit floats"
+        ]));
+    }
+    each_row!(|row| if let (Some(place), Some(attribute), true) = (row.place, (row.of_mut)(mesh), placement.turns) {
+        attribute.change(|value| place(&placement, value))?;
+    });
+    if placement.mirrors {
+        mesh.rearrange(mesh.corner_count(), |corner| corner - corner % 3 + [0, 2, 1][corner % 3])?;
+    }
+    Ok(())
 }
 
 /// Moves V = 0 to the other edge of the image. Tangents stay: the image's up has not moved.

@@ -44,7 +44,7 @@ impl<'a> Column<'a> {
 
 pub(crate) fn mesh(mesh: &Mesh) -> Result<Welded> {
     let mut all = Vec::new();
-    each_attribute!(&mesh, |attribute| all.push(Column::of(attribute)));
+    each_attribute!(&*mesh, |_, attribute| all.push(Column::of(attribute)));
     columns(&all, mesh.corner_count())
 }
 
@@ -87,7 +87,9 @@ fn by_value(columns: &[Column], count: usize, corner: impl Fn(usize) -> usize + 
     let hash = |item| {
         let (corner, mut hasher) = (corner(item), seed.build_hasher());
         for column in columns {
-            hasher.write_u128(column.at(corner).iter().fold(0, |all, &word| all << 32 | u128::from(word)));
+            // Past four words the first come round again, which only makes equal hashes a little likelier.
+            hasher
+                .write_u128(column.at(corner).iter().fold(0u128, |all, &word| all.rotate_left(32) ^ u128::from(word)));
         }
         hasher.finish()
     };

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use cmf::{Converted, Format, Layout, SaveOptions};
+use cmf::{Converted, Format, Layout, Loss, SaveOptions};
 use tree::Tree;
 
 use super::{convert, for_one_of_many};
@@ -85,7 +85,7 @@ struct Totals {
     position_error: Option<f64>,
     collapsed: usize,
     /// How many files lost each thing.
-    left_out: BTreeMap<&'static str, usize>,
+    left_out: BTreeMap<Loss, usize>,
     /// Each file's part of the dependency file.
     rules: BTreeMap<usize, Vec<u8>>,
 }
@@ -101,6 +101,6 @@ impl Totals {
         self.position_error = self.position_error.into_iter().chain(saved.position_error).reduce(f64::max);
         self.position_bits.extend(saved.position_bits);
         self.collapsed += saved.collapsed;
-        converted.left_out().into_iter().for_each(|what| *self.left_out.entry(what).or_default() += 1);
+        converted.losses().into_iter().for_each(|what| *self.left_out.entry(what).or_default() += 1);
     }
 }

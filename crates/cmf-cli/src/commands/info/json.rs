@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cmf::{Inspected, Material, Semantic, Share};
+use cmf::{Inspected, Material, MaterialField, Semantic, Share};
 use serde_json::{Map, Value, json};
 
 use super::{bounds, bytes_per_triangle, decimal, total};
@@ -12,7 +12,7 @@ pub fn report(file: &Path, inspected: &Inspected) -> Value {
     let attribute = |(semantic, values): (Semantic, usize)| {
         let stored = description.as_ref().and_then(|description| description.layout.attribute(semantic));
         let format = stored.map_or(semantic.float_format(), |stored| stored.format);
-        json!({ "name": name(semantic), "values": values, "format": format!("{format:?}").to_lowercase() })
+        json!({ "name": semantic.name(), "values": values, "format": format!("{format:?}").to_lowercase() })
     };
     let parts = mesh.parts().iter();
     let levels = match description {
@@ -64,22 +64,18 @@ pub fn document(reports: &[Value]) -> String {
     ascii + "\n"
 }
 
-fn name(semantic: Semantic) -> &'static str {
-    ["position", "normal", "tangent", "uv", "second_uv", "color"][semantic as usize]
-}
-
 fn shares(shares: &[Share]) -> Value {
     Value::from_iter(shares.iter().map(|share| json!({ "name": share.name, "bytes": share.bytes })))
 }
 
 fn material(material: &Material) -> Value {
-    let kinds = ["base_color", "normal", "metallic", "roughness", "occlusion", "emissive"];
-    let textures = kinds.into_iter().zip(material.textures.paths()).filter(|(_, path)| !path.is_empty());
-    json!({
-        "name": material.name,
-        "base_color": material.base_color.map(decimal),
-        "metallic": decimal(material.metallic),
-        "roughness": decimal(material.roughness),
-        "textures": Map::from_iter(textures.map(|(kind, path)| (kind.to_owned(), path.into()))),
-    })
+    let textures = Map::from_iter(material.textures.iter().map(|(slot, path)| (slot.name().to_owned(), path.into())));
+    let mut json = json!({ "name": material.name, "textures": textures });
+    for field in MaterialField::ALL {
+        json[field.name] = match (field.numbers)(material) {
+            &[number] => decimal(number).into(),
+            numbers => numbers.iter().copied().map(decimal).collect(),
+        };
+    }
+    json
 }

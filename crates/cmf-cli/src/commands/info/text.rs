@@ -33,7 +33,7 @@ pub fn report(file: &Path, inspected: &Inspected) -> String {
         ("Size", [vec![size], shares(&inspected.file_bytes)].concat()),
         ("On a GPU", [vec![gpu_size], shares(&inspected.gpu_bytes)].concat()),
         ("Side files", listed(source.side_files.iter().map(|file| file.display().to_string()))),
-        ("Not read", source.left_out.iter().map(ToString::to_string).collect()),
+        ("Not read", source.losses.iter().map(ToString::to_string).collect()),
         ("Problems", problems(statistics)),
     ];
     let mut text = format!("{}\n", printable(&file.to_string_lossy()));
@@ -105,8 +105,7 @@ fn part_line(part: &Part, mesh: &Mesh) -> String {
 fn material_line(material: &Material) -> String {
     let Material { name, base_color, metallic, roughness, textures } = material;
     let color = base_color.map(|value| format!("{value:.2}")).join(" ");
-    let mut images =
-        Vec::from_iter(textures.paths().into_iter().filter(|path| !path.is_empty()).map(|path| format!(", {path}")));
+    let mut images = Vec::from_iter(textures.iter().map(|(_, path)| format!(", {path}")));
     images.dedup();
     format!("{}: colour {color}, metallic {metallic:.2}, roughness {roughness:.2}{}", named(name), images.concat())
 }

@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 
-use super::vector;
+use super::convert::vector;
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::color::linear_from_srgb;
-use crate::mesh::shape::Shape;
 use crate::mesh::{Attribute, Indices, Mesh, Polygons, Value};
+use crate::model::Shape;
 
 /// The faces that are drawn, each with its number.
 fn surfaces(mesh: &ufbx::Mesh) -> impl Iterator<Item = (usize, &ufbx::Face)> {
@@ -76,7 +76,7 @@ pub(super) fn shape(source: &ufbx::Mesh) -> Result<Shape> {
     if let Some(colors) = fans.attribute(values, indices, &shared, [1.0; 4], linear)? {
         mesh = mesh.with_colors(colors)?;
     }
-    Ok(Shape { mesh, exact: Some(exact), polygons, slots })
+    Ok(Shape { exact: Some(exact), polygons, slots, ..Shape::new(mesh, 0) })
 }
 
 /// Some exporters scale normals with their object. One of no length becomes NaN, to be made later.

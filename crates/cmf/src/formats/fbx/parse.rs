@@ -8,7 +8,7 @@ use std::mem::MaybeUninit;
 use ufbx::{ErrorType, IndexErrorHandling, SceneRoot, ThreadPoolContext};
 
 use crate::base::error::{Error, Result};
-use crate::base::limits::Limits;
+use crate::base::limits::{Limits, MAX_DECOMPRESSED, MAX_NESTING};
 use crate::base::{memory, parallel};
 
 pub(super) fn parse(bytes: &[u8], limits: &Limits) -> Result<SceneRoot> {
@@ -74,9 +74,12 @@ fn with_line_feeds(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
 fn explained(error: &ufbx::Error, memory_limit: usize, limits: &Limits) -> Error {
     match error.type_ {
         ErrorType::OutOfMemory => Error::out_of_memory(),
-        ErrorType::MemoryLimit => Error::limit(format!("its data expands past the limit of {memory_limit} bytes")),
+        ErrorType::MemoryLimit => {
+            Error::limit(format!("its data expands past the limit of {memory_limit} bytes")).cured_by(MAX_DECOMPRESSED)
+        }
         ErrorType::NodeDepthLimit => {
             Error::limit(format!("its nodes are nested past the limit of {} levels", limits.nesting))
+                .cured_by(MAX_NESTING)
         }
         ErrorType::TruncatedFile => Error::invalid("the file is cut short"),
         ErrorType::BadIndex => Error::invalid(format!("an index is out of range: {}", error.info())),

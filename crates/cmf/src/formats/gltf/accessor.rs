@@ -3,7 +3,7 @@
 use bytemuck::{Pod, pod_read_unaligned};
 
 use super::buffers::Buffers;
-use super::json::{self, SparseArray, Whole};
+use super::json::{self, Index, SparseArray};
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
 
@@ -18,8 +18,8 @@ macro_rules! with_component {
     };
     ($code:expr, $type:ident => $body:expr; $($number:tt $rust:ty),*) => {
         match $code {
-            $(Whole($number) => { type $type = $rust; Ok($body) })*
-            Whole(other) => Err(Error::invalid(format!("{other} is not a component type"))),
+            $(Index($number) => { type $type = $rust; Ok($body) })*
+            Index(other) => Err(Error::invalid(format!("{other} is not a component type"))),
         }
     };
 }
@@ -82,12 +82,12 @@ impl json::Accessor {
 }
 
 impl Buffers<'_> {
-    pub(super) fn accessor(&self, index: Whole) -> Result<&json::Accessor> {
+    pub(super) fn accessor(&self, index: Index) -> Result<&json::Accessor> {
         index.of(&self.root.accessors, "accessor")
     }
 
     /// An accessor's count, once it is known that the file has something for it to count.
-    pub(super) fn count(&self, index: Whole) -> Result<usize> {
+    pub(super) fn count(&self, index: Index) -> Result<usize> {
         /// An accessor with no view is zeros, which a few bytes could claim without end.
         const MOST_ZEROS: usize = 1 << 20;
         let accessor = self.accessor(index)?;
@@ -100,7 +100,7 @@ impl Buffers<'_> {
     }
 
     /// Items of `N` floats. A fourth that is not stored is 1, as alpha is.
-    pub(super) fn floats<const N: usize>(&self, index: Whole, rows: Rows) -> Result<Vec<[f32; N]>> {
+    pub(super) fn floats<const N: usize>(&self, index: Index, rows: Rows) -> Result<Vec<[f32; N]>> {
         let accessor = self.accessor(index)?;
         let (scaling, width) = (accessor.scaling(), accessor.width()?);
         let values = with_component!(accessor.component_type, C => {
@@ -119,7 +119,7 @@ impl Buffers<'_> {
         values.flatten().map_err(|error| error.within(format_args!("accessor {}", index.0)))
     }
 
-    pub(super) fn indices(&self, index: Whole) -> Result<Vec<u32>> {
+    pub(super) fn indices(&self, index: Index) -> Result<Vec<u32>> {
         let (accessor, rows) = (self.accessor(index)?, Rows::First(self.count(index)?));
         let indices = match (accessor.width()?, accessor.component_type.0) {
             (1, 5121) => self.read(accessor, rows, 1, |item| item[0].into()),
@@ -169,7 +169,7 @@ impl Buffers<'_> {
     }
 
     /// The bytes and stride of `count` items of `size` bytes, checked to be there.
-    fn items(&self, view: Whole, offset: Whole, count: Whole, size: usize, strided: bool) -> Result<(&[u8], usize)> {
+    fn items(&self, view: Index, offset: Index, count: Index, size: usize, strided: bool) -> Result<(&[u8], usize)> {
         let (bytes, stride) = self.view(view)?;
         let stride = if strided && stride != 0 { stride } else { size };
         let needs = count.0.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));

@@ -11,7 +11,7 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 
-use super::json::{Root, Whole};
+use super::json::{Index, Root};
 use super::meshopt;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::input::Input;
@@ -72,7 +72,7 @@ impl<'a> Buffers<'a> {
     }
 
     /// A view's bytes and its stride, which is 0 if its items are packed.
-    pub(super) fn view(&self, index: Whole) -> Result<(&[u8], usize)> {
+    pub(super) fn view(&self, index: Index) -> Result<(&[u8], usize)> {
         let view = index.of(&self.root.buffer_views, "buffer view")?;
         let within = |error: &Error| error.within(format_args!("buffer view {}", index.0));
         let bytes = match view.extensions.get() {
@@ -85,7 +85,7 @@ impl<'a> Buffers<'a> {
         Ok((bytes, view.byte_stride.0))
     }
 
-    fn slice(&self, buffer: Whole, Whole(offset): Whole, Whole(len): Whole) -> Result<&[u8]> {
+    fn slice(&self, buffer: Index, Index(offset): Index, Index(len): Index) -> Result<&[u8]> {
         let content = self.contents[*buffer.of(&self.places, "buffer")?].as_ref();
         let bytes = content.map_err(|error| error.within(format_args!("buffer {}", buffer.0)))?;
         bytes.get(offset..).and_then(|rest| rest.get(..len)).ok_or_else(|| {

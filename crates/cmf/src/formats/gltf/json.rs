@@ -12,9 +12,9 @@ use crate::formats::text::escaped;
 /// An index, count or offset. JSON may spell 1 as `1.0`.
 #[derive(Deserialize, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[serde(try_from = "f64")]
-pub(super) struct Whole(pub(super) usize);
+pub(super) struct Index(pub(super) usize);
 
-impl TryFrom<f64> for Whole {
+impl TryFrom<f64> for Index {
     type Error = String;
 
     fn try_from(number: f64) -> Result<Self, String> {
@@ -23,7 +23,7 @@ impl TryFrom<f64> for Whole {
     }
 }
 
-impl Whole {
+impl Index {
     /// The item with this index in a list of `what`.
     pub(super) fn of<'a, T>(self, list: &'a [T], what: &str) -> Result<&'a T> {
         let missing = || Error::invalid(format!("{what} {} does not exist: there are {}", self.0, list.len()));
@@ -41,13 +41,13 @@ macro_rules! objects {
 }
 
 /// Accessors by the name of their attribute.
-pub(super) type Attributes = BTreeMap<String, Whole>;
+pub(super) type Attributes = BTreeMap<String, Index>;
 
 objects! {
     Root {
         extensions_used: Vec<String>,
         extensions_required: Vec<String>,
-        scene: Option<Whole>,
+        scene: Option<Index>,
         scenes: Vec<Scene>,
         nodes: Vec<Node>,
         meshes: Vec<Mesh>,
@@ -68,13 +68,13 @@ objects! {
         version: serde_json::Value,
     }
     Scene {
-        nodes: Vec<Whole>,
+        nodes: Vec<Index>,
     }
     Node {
         name: Option<String>,
-        children: Vec<Whole>,
-        mesh: Option<Whole>,
-        skin: Option<Whole>,
+        children: Vec<Index>,
+        mesh: Option<Index>,
+        skin: Option<Index>,
         weights: Option<Vec<f32>>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
@@ -101,9 +101,9 @@ objects! {
     }
     Primitive {
         attributes: Attributes,
-        indices: Option<Whole>,
-        material: Option<Whole>,
-        mode: Option<Whole>,
+        indices: Option<Index>,
+        material: Option<Index>,
+        mode: Option<Index>,
         targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
     }
@@ -112,37 +112,37 @@ objects! {
         draco: Option<Draco>,
     }
     Draco {
-        buffer_view: Whole,
+        buffer_view: Index,
         attributes: Attributes,
     }
     Skin {
-        joints: Vec<Whole>,
-        inverse_bind_matrices: Option<Whole>,
+        joints: Vec<Index>,
+        inverse_bind_matrices: Option<Index>,
     }
     Accessor {
-        buffer_view: Option<Whole>,
-        byte_offset: Whole,
-        component_type: Whole,
+        buffer_view: Option<Index>,
+        byte_offset: Index,
+        component_type: Index,
         normalized: bool,
-        count: Whole,
+        count: Index,
         r#type: String,
         sparse: Option<Sparse>,
     }
     Sparse {
-        count: Whole,
+        count: Index,
         indices: SparseArray,
         values: SparseArray,
     }
     SparseArray {
-        buffer_view: Whole,
-        byte_offset: Whole,
-        component_type: Whole,
+        buffer_view: Index,
+        byte_offset: Index,
+        component_type: Index,
     }
     BufferView {
-        buffer: Whole,
-        byte_offset: Whole,
-        byte_length: Whole,
-        byte_stride: Whole,
+        buffer: Index,
+        byte_offset: Index,
+        byte_length: Index,
+        byte_stride: Index,
         extensions: MeshoptExtensions,
     }
     Buffer {
@@ -156,11 +156,11 @@ objects! {
         khr: Option<Meshopt>,
     }
     Meshopt {
-        buffer: Whole,
-        byte_offset: Whole,
-        byte_length: Whole,
-        byte_stride: Whole,
-        count: Whole,
+        buffer: Index,
+        byte_offset: Index,
+        byte_length: Index,
+        byte_stride: Index,
+        count: Index,
         mode: String,
         filter: Option<String>,
         fallback: bool,
@@ -191,8 +191,8 @@ objects! {
         glossiness_factor: Option<f32>,
     }
     TextureUse {
-        index: Whole,
-        tex_coord: Whole,
+        index: Index,
+        tex_coord: Index,
         extensions: TextureUseExtensions,
     }
     TextureUseExtensions {
@@ -203,10 +203,10 @@ objects! {
         offset: [f64; 2],
         rotation: f64,
         scale: Option<[f64; 2]>,
-        tex_coord: Option<Whole>,
+        tex_coord: Option<Index>,
     }
     Texture {
-        source: Option<Whole>,
+        source: Option<Index>,
         extensions: BTreeMap<String, Texture>,
     }
     Resource {

@@ -12,6 +12,7 @@ use crate::base::memory;
 use crate::formats::Context;
 use crate::formats::text::image_path;
 use crate::mesh::{Material, Textures, portable};
+use crate::options::Loss;
 
 /// Where a material's `extras` hold the paths of images that we wrote no link to.
 pub(super) const EXTRA_PATHS: [&str; 6] =
@@ -19,12 +20,12 @@ pub(super) const EXTRA_PATHS: [&str; 6] =
 
 pub(super) fn read_all(root: &Root, context: &mut Context) -> Result<Vec<Material>> {
     if root.images.iter().any(|image| image.uri.as_deref().is_none_or(is_embedded)) {
-        context.leave_out("embedded images");
+        context.leave_out(Loss::EmbeddedImages);
     }
     memory::collect(root.materials.iter().map(|material| {
         let is_baked = |texture: &TextureUse| material.uv_transform(texture.uv_set()) == texture.uv_transform();
         if !material.textures().into_iter().flatten().all(is_baked) {
-            context.leave_out("texture transforms that differ within a material");
+            context.leave_out(Loss::TextureTransforms);
         }
         let pbr = &material.pbr_metallic_roughness;
         let (color, metallic, roughness) = match &material.extensions.glossy {

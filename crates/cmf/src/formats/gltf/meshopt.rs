@@ -95,14 +95,14 @@ fn exponential(word: &mut [u8; 4]) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::json::Whole;
+    use super::super::json::Index;
     use super::*;
 
     /// Our decoding of `items` differs from meshoptimizer's by at most its rounding.
     fn check<C: bytemuck::Pod + Into<i32>>(name: &str, mut items: Vec<[C; 4]>, theirs: fn(&mut [[C; 4]])) {
         let how = Meshopt {
-            count: Whole(items.len()),
-            byte_stride: Whole(size_of::<[C; 4]>()),
+            count: Index(items.len()),
+            byte_stride: Index(size_of::<[C; 4]>()),
             mode: "ATTRIBUTES".into(),
             filter: Some(name.into()),
             ..Meshopt::default()

@@ -1,7 +1,7 @@
 //! glTF 2.0, as JSON or as GLB.
 //!
-//! Bytes go up through `buffers`, `accessor` and `primitive` to become shapes, and `nodes` places
-//! them.
+//! Bytes go up through `buffers`, `accessor` and `primitive` to become shapes, and `scene` hangs
+//! them on `nodes`.
 
 mod accessor;
 mod buffers;
@@ -11,6 +11,7 @@ mod material;
 mod meshopt;
 mod nodes;
 mod primitive;
+mod scene;
 mod write;
 mod write_material;
 
@@ -22,7 +23,8 @@ use super::text::Text;
 use crate::base::error::{Error, Place, Result};
 use crate::base::input::Input;
 use crate::base::limits::check_name;
-use crate::mesh::{Draft, Shading};
+use crate::model::Model;
+use crate::options::Loss;
 
 const MAGIC: &[u8; 4] = b"glTF";
 const JSON_CHUNK: &[u8; 4] = b"JSON";
@@ -53,7 +55,7 @@ const HARMLESS: [&str; 11] = [
     "interactivity",
 ];
 
-pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
+pub(super) fn read(input: &Input, context: &mut Context) -> Result<Model> {
     let text = Text::new(input)?;
     let bytes = text.input().whole()?;
     let (json, binary) = if bytes.starts_with(MAGIC) { chunks(&bytes)? } else { (&bytes[text.start as usize..], None) };
@@ -64,18 +66,17 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
     let names = root.nodes.iter().map(|node| &node.name).chain(root.meshes.iter().map(|mesh| &mesh.name)).flatten();
     let paths = root.images.iter().flat_map(|image| &image.uri).filter(|uri| !buffers::is_embedded(uri));
     names.chain(paths).try_for_each(check_name)?;
-    let mut scene = nodes::scene(&Buffers::open(&root, binary, context)?, context)?;
-    scene.materials = material::read_all(&root, context)?;
+    let mut model = scene::model(&Buffers::open(&root, binary, context)?, context)?;
+    model.materials = material::read_all(&root, context)?;
     let has_lights = root.extensions_used.iter().any(|name| name.contains("_lights_"));
     context.leave_out_if([
-        (!root.animations.is_empty(), "animation"),
-        (!root.cameras.is_empty(), "cameras"),
-        (has_lights, "lights"),
-        (root.extensions_used.iter().any(|name| name == "MSFT_lod"), "levels of detail"),
-        (root.scenes.len() > 1, "other scenes"),
+        (!root.animations.is_empty(), Loss::Animation),
+        (!root.cameras.is_empty(), Loss::Cameras),
+        (has_lights, Loss::Lights),
+        (root.extensions_used.iter().any(|name| name == "MSFT_lod"), Loss::LevelsOfDetail),
+        (root.scenes.len() > 1, Loss::OtherScenes),
     ]);
-    drop(bytes);
-    context.bake(scene, Shading::Flat)
+    Ok(model)
 }
 
 fn is_understood(extension: &str) -> bool {

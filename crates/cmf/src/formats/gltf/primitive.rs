@@ -1,15 +1,16 @@
-//! A primitive as a shape, in its pose.
+//! A primitive as a shape.
 
-use glam::{DAffine2, DAffine3, DMat3, DVec3, Vec2, Vec3};
+use glam::{DAffine2, DVec2, Vec3};
 
 use super::accessor::{FLOAT, Rows};
 use super::buffers::Buffers;
 use super::draco::Decoded;
-use super::json::{Primitive, Whole};
+use super::json::{Attributes, Primitive};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
-use crate::mesh::shape::Shape;
-use crate::mesh::{Attribute, Indices, Mesh};
+use crate::gpu::{Kind, Semantic};
+use crate::mesh::{Attribute, Indices, Mesh, Table};
+use crate::model::{Binding, Influence, Influences, Morph, Shape};
 
 const TRIANGLES: usize = 4;
 const STRIP: usize = 5;
@@ -37,17 +38,16 @@ impl Primitive {
     }
 }
 
-/// What bends a mesh.
-#[derive(Clone, Copy)]
-pub(super) struct Pose<'a> {
-    /// The weight of each morph target.
-    pub(super) weights: &'a [f32],
-    /// Where each joint takes its vertices, and where vertices with no joint go.
-    pub(super) skin: Option<(&'a [DAffine3], &'a DAffine3)>,
+/// What some node of the scene puts to use. The rest is not read.
+#[derive(Default)]
+pub(super) struct Wanted {
+    pub(super) binding: bool,
+    /// For each morph target, up to the last that is.
+    pub(super) morphs: Vec<bool>,
 }
 
 /// The primitive must have triangles.
-pub(super) fn shape(buffers: &Buffers, primitive: &Primitive, slot: u32, pose: Pose) -> Result<Shape> {
+pub(super) fn shape(buffers: &Buffers, primitive: &Primitive, slot: u32, wanted: &Wanted) -> Result<Shape> {
     let triangles = primitive.triangle_count(buffers)?;
     let draco = primitive.extensions.draco.as_ref().map(|how| Decoded::new(buffers, how, triangles)).transpose()?;
     let (vertices, mut indices) = match &draco {
@@ -67,11 +67,18 @@ pub(super) fn shape(buffers: &Buffers, primitive: &Primitive, slot: u32, pose: P
     let rows =
         used.as_deref().map_or(Rows::First(if indices.is_some() { vertices } else { 3 * triangles }), Rows::These);
 
-    let vertices =
-        Vertices { buffers, primitive, draco, rows, weights: pose.weights, indices: indices.map(Into::into) };
+    let material = primitive.material.map(|index| index.of(&buffers.root.materials, "material")).transpose()?;
+    let has_set = |set: &usize| primitive.attributes.contains_key(&format!("TEXCOORD_{set}"));
+    let main = material.map(|material| material.main_uv_set()).filter(has_set).unwrap_or(0);
+    let uv_sets = [main, usize::from(main == 0)];
+    let vertices = Vertices { buffers, primitive, draco, rows, uv_sets, indices: indices.map(Into::into) };
     let mut shape = Shape::new(vertices.mesh()?, slot);
-    if let Some((joints, unbound)) = pose.skin {
-        shape.skin(&vertices.skinning(joints, unbound)?)?;
+    let v_up = DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y);
+    shape.uv_transforms = uv_sets.map(|set| material.map_or(v_up, |material| v_up * material.uv_transform(set)));
+    shape.binding = wanted.binding.then(|| vertices.influences().map(Binding::Weighted)).transpose()?;
+    for (target, &is_wanted) in primitive.targets.iter().zip(&wanted.morphs) {
+        let offsets = if is_wanted { vertices.offsets(target, &shape.mesh)? } else { Vec::new() };
+        memory::push(&mut shape.morphs, Morph::Attributes(offsets))?;
     }
     Ok(shape)
 }
@@ -105,14 +112,25 @@ struct Vertices<'a> {
     primitive: &'a Primitive,
     draco: Option<Decoded<'a>>,
     rows: Rows<'a>,
-    weights: &'a [f32],
+    /// The file's number for each of our UV sets.
+    uv_sets: [usize; 2],
     indices: Option<Indices>,
 }
 
 impl Vertices<'_> {
+    fn name(&self, semantic: Semantic) -> String {
+        match semantic {
+            Semantic::Position => "POSITION".into(),
+            Semantic::Normal => "NORMAL".into(),
+            Semantic::Tangent => "TANGENT".into(),
+            Semantic::Uv => format!("TEXCOORD_{}", self.uv_sets[0]),
+            Semantic::SecondUv => format!("TEXCOORD_{}", self.uv_sets[1]),
+            Semantic::Color => "COLOR_0".into(),
+        }
+    }
+
     fn mesh(&self) -> Result<Mesh> {
-        let positions = self.morphed::<3, 3>("POSITION")?.unwrap_or_default();
-        let mut mesh = Mesh::new(self.attribute(positions))?;
+        let mut mesh = Mesh::new(self.attribute(self.stored("POSITION")?.unwrap_or_default()))?;
         // Tangents mean nothing without the normals that they were made for.
         if let Some(normals) = self.directions("NORMAL")? {
             mesh = mesh.with_normals(normals)?;
@@ -120,19 +138,13 @@ impl Vertices<'_> {
                 mesh = mesh.with_tangents(tangents)?;
             }
         }
-        let material = self.primitive.material.map(|index| index.of(&self.buffers.root.materials, "material"));
-        let material = material.transpose()?;
-        let has_set = |set: &usize| self.primitive.attributes.contains_key(&format!("TEXCOORD_{set}"));
-        let main = material.map(|material| material.main_uv_set()).filter(has_set).unwrap_or(0);
-        let uvs = |set| self.uvs(set, material.map_or(DAffine2::IDENTITY, |material| material.uv_transform(set)));
-        if let Some(uvs) = uvs(main)? {
-            mesh = mesh.with_uvs(uvs)?;
+        for row in [Table::uvs(), Table::second_uvs()] {
+            if let Some(uvs) = self.stored(&self.name(row.semantic))? {
+                mesh = mesh.with(row, self.attribute(uvs))?;
+            }
         }
-        if let Some(uvs) = uvs(usize::from(main == 0))? {
-            mesh = mesh.with_second_uvs(uvs)?;
-        }
-        match self.colors()? {
-            Some(colors) => mesh.with_colors(colors),
+        match self.stored("COLOR_0")? {
+            Some(colors) => mesh.with_colors(self.attribute(colors)),
             None => Ok(mesh),
         }
     }
@@ -151,78 +163,49 @@ impl Vertices<'_> {
         self.buffers.floats(index, self.rows).map(Some)
     }
 
-    /// The morph targets of an attribute that count, with their weights.
-    fn targets(&self, name: &str) -> impl Iterator<Item = (Whole, f32)> {
-        let targets = self.primitive.targets.iter().zip(self.weights).filter(|(_, weight)| **weight != 0.0);
-        targets.filter_map(move |(target, &weight)| Some((*target.get(name)?, weight)))
-    }
-
-    /// Morph targets move the first `MOVING` components, or as many as they have.
-    fn morphed<const N: usize, const MOVING: usize>(&self, name: &str) -> Result<Option<Vec<[f32; N]>>> {
-        let Some(mut values) = self.stored::<N>(name)? else { return Ok(None) };
-        for (target, weight) in self.targets(name) {
-            let offsets = self.buffers.floats::<N>(target, self.rows)?;
-            let moving = MOVING.min(self.buffers.accessor(target)?.width()?);
-            parallel::update(&mut values, |row, value| {
-                (0..moving).for_each(|at| value[at] += weight * offsets[row][at])
-            });
-        }
-        Ok(Some(values))
-    }
-
-    /// Normals or tangents. Quantising and morphing change their length, so it is restored.
+    /// Normals or tangents. Quantising changes their length, so it is restored.
     fn directions<const N: usize>(&self, name: &str) -> Result<Option<Attribute<[f32; N]>>> {
-        let Some(mut values) = self.morphed::<N, 3>(name)? else { return Ok(None) };
-        let is_float = self.buffers.accessor(self.primitive.attributes[name])?.component_type.0 == FLOAT;
-        if !is_float || self.targets(name).next().is_some() {
+        let Some(mut values) = self.stored::<N>(name)? else { return Ok(None) };
+        if self.buffers.accessor(self.primitive.attributes[name])?.component_type.0 != FLOAT {
             parallel::update(&mut values, |_, value| Vec3::from_slice(value).normalize_or_zero().write_to_slice(value));
         }
         Ok(Some(self.attribute(values)))
     }
 
-    /// The specification clamps colours once they are morphed.
-    fn colors(&self) -> Result<Option<Attribute<[f32; 4]>>> {
-        let Some(mut colors) = self.morphed::<4, 4>("COLOR_0")? else { return Ok(None) };
-        if self.targets("COLOR_0").next().is_some() {
-            parallel::update(&mut colors, |_, color| *color = color.map(|channel| channel.clamp(0.0, 1.0)));
+    /// What a morph target adds to each of the mesh's attributes.
+    fn offsets(&self, target: &Attributes, mesh: &Mesh) -> Result<Vec<(Semantic, Vec<f32>)>> {
+        let mut all = Vec::new();
+        for (semantic, _) in mesh.semantics() {
+            let Some(&accessor) = target.get(&self.name(semantic)) else { continue };
+            let (width, given) = (semantic.float_format().size() / 4, self.buffers.accessor(accessor)?.width()?);
+            let mut offsets = match width {
+                2 => self.buffers.floats::<2>(accessor, self.rows)?.into_flattened(),
+                3 => self.buffers.floats::<3>(accessor, self.rows)?.into_flattened(),
+                _ => self.buffers.floats::<4>(accessor, self.rows)?.into_flattened(),
+            };
+            // A tangent's sign stays, and so does what the target lacks.
+            let moving = if semantic.kind() == Kind::Direction { 3 } else { given };
+            offsets.chunks_mut(width).for_each(|offset| offset[moving.min(width)..].fill(0.0));
+            all.push((semantic, offsets));
         }
-        Ok(Some(self.attribute(colors)))
+        Ok(all)
     }
 
-    fn uvs(&self, set: usize, transform: DAffine2) -> Result<Option<Attribute<[f32; 2]>>> {
-        let Some(mut uvs) = self.morphed::<2, 2>(&format!("TEXCOORD_{set}"))? else { return Ok(None) };
-        parallel::update(&mut uvs, |_, uv| {
-            let placed = transform.transform_point2(Vec2::from(*uv).as_dvec2());
-            *uv = [placed.x as f32, (1.0 - placed.y) as f32];
-        });
-        Ok(Some(self.attribute(uvs)))
-    }
-
-    /// Each vertex's blend of its joints' transforms. One with no weight follows its first joint.
-    fn skinning(&self, joints: &[DAffine3], unbound: &DAffine3) -> Result<Vec<DAffine3>> {
-        let mut sums = memory::filled((DMat3::ZERO, DVec3::ZERO, 0.0), self.rows.len())?;
-        let mut transforms = memory::filled(*unbound, self.rows.len())?;
-        for set in 0.. {
-            let numbers = self.stored::<4>(&format!("JOINTS_{set}"))?;
-            let Some((numbers, weights)) = numbers.zip(self.stored::<4>(&format!("WEIGHTS_{set}"))?) else { break };
-            if set == 0 {
-                parallel::update(&mut transforms, |row, own| {
-                    *own = *joints.get(numbers[row][0] as usize).unwrap_or(unbound)
-                });
-            }
-            for (sum, (numbers, weights)) in sums.iter_mut().zip(numbers.iter().zip(weights)) {
-                for (&number, weight) in numbers.iter().zip(weights.map(f64::from)).filter(|(_, weight)| *weight > 0.0)
-                {
-                    let joint = Whole(number as usize).of(joints, "joint")?;
-                    *sum = (sum.0 + joint.matrix3 * weight, sum.1 + joint.translation * weight, sum.2 + weight);
-                }
-            }
+    /// Each vertex's first joint, and the others that have weight.
+    fn influences(&self) -> Result<Influences> {
+        let mut sets = Vec::new();
+        while let Some(joints) = self.stored::<4>(&format!("JOINTS_{}", sets.len()))?
+            && let Some(weights) = self.stored::<4>(&format!("WEIGHTS_{}", sets.len()))?
+        {
+            sets.push((joints, weights));
         }
-        for (transform, (matrix, translation, total)) in transforms.iter_mut().zip(sums) {
-            if total > 0.0 {
-                *transform = DAffine3::from_mat3_translation(matrix / total, translation / total);
-            }
+        let mut influences = Influences::default();
+        for row in 0..self.rows.len() {
+            let slots = sets.iter().flat_map(|(joints, weights)| joints[row].into_iter().zip(weights[row]));
+            let used = slots.enumerate().filter(|&(slot, (_, weight))| slot == 0 || weight > 0.0);
+            influences
+                .push(used.map(|(_, (joint, weight))| Influence { joint: joint as u32, weight: weight.into() }))?;
         }
-        Ok(transforms)
+        Ok(influences)
     }
 }

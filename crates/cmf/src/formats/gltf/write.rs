@@ -17,18 +17,13 @@ use crate::base::memory::{self, Buffer};
 use crate::base::output::Sink;
 use crate::formats::shared::blocks::{write_indices, write_records};
 use crate::formats::shared::signature::SIGNATURE;
-use crate::mesh::{Attribute, Bounds, Mesh, Value, Welded};
-
-const UNLINKED: &str = "links to images that a viewer could not load";
+use crate::gpu::{Kind, Semantic};
+use crate::mesh::{Attribute, Bounds, Mesh, Value, Welded, each_attribute};
+use crate::options::Loss;
 
 /// `folder` is where the file goes. Returns the number of vertices, and what the file cannot hold.
-pub(crate) fn write(
-    mesh: &Mesh,
-    welded: Welded,
-    folder: Option<&Path>,
-    sink: &mut Sink,
-) -> Result<(usize, Vec<&'static str>)> {
-    let model = Model::new(mesh, welded)?;
+pub(crate) fn write(mesh: &Mesh, welded: Welded, folder: Option<&Path>, sink: &mut Sink) -> Result<(usize, Vec<Loss>)> {
+    let model = Document::new(mesh, welded)?;
     let mut images = Images::new(folder.filter(|_| mesh.uvs.is_some()));
     let mut json = model.json(&mut images)?;
     // The reader would refuse the file.
@@ -44,22 +39,41 @@ pub(crate) fn write(
     sink.put(&[*MAGIC, 2u32.to_le_bytes(), total.to_le_bytes(), (json.len() as u32).to_le_bytes(), *JSON_CHUNK])?;
     sink.put(&json)?;
     sink.put(&[(data.next_multiple_of(4) as u32).to_le_bytes(), *BINARY_CHUNK])?;
-    let flipped = |[u, v]: [f32; 2]| [u, 1.0 - v];
-    model.put(sink, Some(&mesh.positions), |position| position)?;
-    model.put(sink, mesh.normals(), |normal| unit(normal, Vec3::Y))?;
-    model.put(sink, model.tangents(), |[direction @ .., sign]| {
-        let [x, y, z] = unit(direction, Vec3::X);
-        [x, y, z, if sign < 0.0 { -1.0 } else { 1.0 }]
-    })?;
-    model.put(sink, mesh.uvs(), flipped)?;
-    model.put(sink, mesh.second_uvs(), flipped)?;
-    model.put(sink, mesh.colors(), |color| color.map(|channel| channel.clamp(0.0, 1.0)))?;
+    each_attribute!(&*mesh, |semantic, attribute| if attribute_name(mesh, semantic).is_some() {
+        model.put(sink, attribute, semantic.kind())?;
+    });
     write_indices(sink, &model.indices, model.index_size)?;
     sink.put(&[0u8; 3][..(data.next_multiple_of(4) - data) as usize])?;
-    Ok((model.corners.len(), Vec::from_iter(images.any_unlinked.then_some(UNLINKED))))
+    Ok((model.corners.len(), Vec::from_iter(images.any_unlinked.then_some(Loss::ImageLinks))))
 }
 
-/// glTF demands unit length. A direction that has it keeps its bits.
+/// `None` for an attribute that glTF would ignore.
+fn attribute_name(mesh: &Mesh, semantic: Semantic) -> Option<&'static str> {
+    Some(match semantic {
+        Semantic::Position => "POSITION",
+        Semantic::Normal => "NORMAL",
+        Semantic::Tangent => mesh.normals().and(Some("TANGENT"))?,
+        Semantic::SecondUv if mesh.uvs.is_some() => "TEXCOORD_1",
+        Semantic::Uv | Semantic::SecondUv => "TEXCOORD_0",
+        Semantic::Color => "COLOR_0",
+    })
+}
+
+/// Makes a value what glTF demands.
+#[inline(always)]
+fn conform(value: &mut [f32], kind: Kind) {
+    match (kind, value) {
+        (Kind::Direction, [x, y, z]) => [*x, *y, *z] = unit([*x, *y, *z], Vec3::Y),
+        (Kind::Direction, [x, y, z, sign]) => {
+            ([*x, *y, *z], *sign) = (unit([*x, *y, *z], Vec3::X), if *sign < 0.0 { -1.0 } else { 1.0 });
+        }
+        (Kind::Uv, [_, v]) => *v = 1.0 - *v,
+        (Kind::Color, channels) => channels.iter_mut().for_each(|channel| *channel = channel.clamp(0.0, 1.0)),
+        _ => {}
+    }
+}
+
+/// A direction that has unit length keeps its bits.
 fn unit(direction: [f32; 3], fallback: Vec3) -> [f32; 3] {
     let vector = Vec3::from(direction);
     if (vector.length_squared() - 1.0).abs() < 5e-4 {
@@ -68,7 +82,7 @@ fn unit(direction: [f32; 3], fallback: Vec3) -> [f32; 3] {
     vector.as_dvec3().try_normalize().map_or(fallback, |unit| unit.as_vec3()).to_array()
 }
 
-struct Model<'a> {
+struct Document<'a> {
     mesh: &'a Mesh,
     /// For each vertex, a corner that has its values.
     corners: Vec<u32>,
@@ -81,7 +95,7 @@ struct Model<'a> {
     attributes: Vec<(&'static str, usize)>,
 }
 
-impl<'a> Model<'a> {
+impl<'a> Document<'a> {
     fn new(mesh: &'a Mesh, welded: Welded) -> Result<Self> {
         let mut vertices = memory::with_capacity(mesh.parts.len())?;
         let Welded { corners, indices } = if let [_] = mesh.parts[..] {
@@ -107,22 +121,16 @@ impl<'a> Model<'a> {
         };
         // The index 65,535 would mean a restart.
         let index_size = if vertices.iter().all(|own| own.len() <= u16::MAX.into()) { 2 } else { 4 };
-        let mut model = Self { mesh, corners, indices, index_size, vertices, attributes: Vec::new() };
-        let attributes = [
-            Some(("POSITION", 3)),
-            mesh.normals().map(|_| ("NORMAL", 3)),
-            model.tangents().map(|_| ("TANGENT", 4)),
-            mesh.uvs().map(|_| ("TEXCOORD_0", 2)),
-            mesh.second_uvs().map(|_| (if mesh.uvs.is_some() { "TEXCOORD_1" } else { "TEXCOORD_0" }, 2)),
-            mesh.colors().map(|_| ("COLOR_0", 4)),
-        ];
-        model.attributes.extend(attributes.into_iter().flatten());
-        Ok(model)
-    }
-
-    /// glTF ignores tangents that have no normals.
-    fn tangents(&self) -> Option<&Attribute<[f32; 4]>> {
-        self.mesh.normals().and(self.mesh.tangents())
+        let named =
+            |(semantic, _): (Semantic, _)| Some((attribute_name(mesh, semantic)?, semantic.float_format().size() / 4));
+        Ok(Self {
+            mesh,
+            corners,
+            indices,
+            index_size,
+            vertices,
+            attributes: mesh.semantics().filter_map(named).collect(),
+        })
     }
 
     /// The bytes of each attribute, and then of the indices.
@@ -134,13 +142,12 @@ impl<'a> Model<'a> {
         })
     }
 
-    fn put<T: Value>(&self, sink: &mut Sink, values: Option<&Attribute<T>>, fit: impl Fn(T) -> T + Sync) -> Result<()> {
-        let Some(values) = values else { return Ok(()) };
-        write_records(sink, self.corners.len(), |range, block| {
-            block
-                .iter_mut()
-                .zip(&self.corners[range])
-                .for_each(|(slot, &corner)| *slot = fit(values.at(corner as usize)));
+    fn put<T: Value>(&self, sink: &mut Sink, values: &Attribute<T>, kind: Kind) -> Result<()> {
+        write_records(sink, self.corners.len(), |range, block: &mut [T]| {
+            for (slot, &corner) in block.iter_mut().zip(&self.corners[range]) {
+                *slot = values.at(corner as usize);
+                conform(T::floats_mut(std::slice::from_mut(slot)), kind);
+            }
         })
     }
 

@@ -12,6 +12,7 @@ use crate::base::{memory, parallel};
 use crate::formats::Context;
 use crate::formats::text::{Cursor, Span, Text};
 use crate::mesh::{Attribute, Draft, Indices, Mesh, Polygons};
+use crate::options::Loss;
 
 #[derive(Default)]
 pub(super) struct Assembly {
@@ -131,8 +132,8 @@ impl Assembly {
             }));
         }
         context.leave_out_if([
-            (self.has_loose_elements, "lines and points"),
-            (self.has_free_form_surfaces, "free-form surfaces"),
+            (self.has_loose_elements, Loss::LinesAndPoints),
+            (self.has_free_form_surfaces, Loss::FreeFormSurfaces),
         ]);
         let colors = self.colors.finish(self.positions.len())?;
         let indices = Arc::new(self.position_indices);

@@ -47,7 +47,7 @@ pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut S
 fn write_values<T: Value>(out: &mut Out, keyword: &str, attribute: Option<&Attribute<T>>) -> Result<()> {
     let values = attribute.map_or(&[][..], Attribute::values);
     write_lines(out, 0..values.len(), |index, text| {
-        push_values(text, keyword, values[index].as_ref());
+        push_values(text, keyword, values[index].components());
         text.push(b'\n');
     })
 }

@@ -18,6 +18,7 @@ use crate::base::input::Input;
 use crate::base::{memory, parallel};
 use crate::mesh::color::{LINEAR_OF_SRGB_BYTE, linear_from_srgb};
 use crate::mesh::{Attribute, Draft, Indices, Material, Mesh, PartList, Shading, Textures, is_finite};
+use crate::options::Loss;
 
 pub(super) fn read(input: &Input, context: &mut Context) -> Result<Draft> {
     read_in_chunks(input, context, CHUNK_BYTES)
@@ -51,8 +52,8 @@ fn read_in_chunks(input: &Input, context: &mut Context, chunk_bytes: usize) -> R
     }
     let has_edges = header.elements.iter().any(|element| element.name == "edge");
     context.leave_out_if([
-        (all.has_loose_elements || has_edges, "lines and points"),
-        (!all.colors.is_empty() && !all.triangle_colors.is_empty(), "face colours"),
+        (all.has_loose_elements || has_edges, Loss::LinesAndPoints),
+        (!all.colors.is_empty() && !all.triangle_colors.is_empty(), Loss::FaceColors),
     ]);
 
     let triangles = all.triangles.len();
@@ -83,14 +84,14 @@ fn read_in_chunks(input: &Input, context: &mut Context, chunk_bytes: usize) -> R
 }
 
 /// Range scans have NaN where nothing was hit. That is wrong only if a face uses it.
-fn finite(positions: Attribute<[f32; 3]>) -> Result<Attribute<[f32; 3]>> {
+fn finite(mut positions: Attribute<[f32; 3]>) -> Result<Attribute<[f32; 3]>> {
     if positions.first_not_finite().is_none() {
         return Ok(positions);
     }
     let corner = positions.corners().position(|position| !is_finite(&position));
     match corner.map(|corner| positions.index(corner)) {
         Some(vertex) => Err(Error::invalid(format!("the position of vertex {vertex} is not a finite number"))),
-        None => positions.zero_if_not_finite(),
+        None => positions.zero_if_not_finite().map(|()| positions),
     }
 }
 

@@ -2,33 +2,23 @@
 
 use glam::DVec3;
 
-use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::side_files::SideFiles;
 use crate::base::text::printable;
-use crate::mesh::scene::Scene;
-use crate::mesh::{Draft, Shading};
-use crate::process::select;
+use crate::options::Loss;
 
 #[derive(Default)]
 pub(crate) struct Context<'a> {
     pub(crate) limits: Limits,
-    /// To be subtracted from each position before it is rounded to 32 bits. Nearly always zero.
+    /// For a reader of a model with no nodes to subtract from each position before it rounds that to
+    /// 32 bits. Nearly always zero.
     pub(crate) origin: DVec3,
-    /// The patterns of `--only`, which can bring back an object that would be left out.
-    pub(crate) only: &'a [String],
     pub(crate) side_files: SideFiles<'a>,
-    pub(crate) left_out: Vec<&'static str>,
+    pub(crate) losses: Vec<Loss>,
     pub(crate) notes: Vec<String>,
 }
 
 impl Context<'_> {
-    /// One mesh of the objects that are to be drawn, with notes on the others.
-    pub(crate) fn bake(&mut self, mut scene: Scene, shading: Shading) -> Result<Draft> {
-        select::keep_objects(&mut scene.objects, self.only)?.iter().for_each(|note| self.note(note));
-        scene.bake(self.origin, shading, &self.limits)
-    }
-
     /// Tells the user something. A file cannot flood them.
     pub(crate) fn note(&mut self, note: &str) {
         let note = printable(note).into_owned();
@@ -38,14 +28,14 @@ impl Context<'_> {
     }
 
     /// Records that the file has something that a mesh does not hold.
-    pub(crate) fn leave_out(&mut self, what: &'static str) {
-        if !self.left_out.contains(&what) {
-            self.left_out.push(what);
+    pub(crate) fn leave_out(&mut self, what: Loss) {
+        if !self.losses.contains(&what) {
+            self.losses.push(what);
         }
     }
 
     /// The same for each of several things that the file may have.
-    pub(crate) fn leave_out_if<const N: usize>(&mut self, things: [(bool, &'static str); N]) {
+    pub(crate) fn leave_out_if<const N: usize>(&mut self, things: [(bool, Loss); N]) {
         things.into_iter().filter(|(has, _)| *has).for_each(|(_, what)| self.leave_out(what));
     }
 }

@@ -123,5 +123,6 @@ fn patched(
         }
         indices.push(*place);
     }
-    Attribute::from_valid(values, Some(indices.into())).zero_if_not_finite()
+    let mut patched = Attribute::from_valid(values, Some(indices.into()));
+    patched.zero_if_not_finite().map(|()| patched)
 }

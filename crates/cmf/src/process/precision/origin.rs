@@ -1,5 +1,6 @@
 //! Models so far from the origin that 32-bit floats cannot hold their shape.
 
+use cmf_runtime::message;
 use glam::{DVec3, Vec3};
 
 use super::survey::may_bend;
@@ -7,6 +8,7 @@ use super::{Rounding, Survey, Triangle};
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::mesh::{Bounds, Mesh};
+use crate::options::setting::CENTER;
 
 /// The share of the model's size by which rounding may move a vertex.
 const TOLERANCE: f64 = 1e-3;
@@ -62,8 +64,9 @@ pub(crate) fn check_rounding(mesh: &Mesh, origin: DVec3) -> Result<()> {
     let named = harmed.iter().find(|name| !name.is_empty());
     let spoilt = named.map(|name| format!(" and spoil \"{name}\"")).unwrap_or_default();
     let (distance, size, moved) = (origin.length(), size as f32, moved as f32);
-    Err(Error::options(format!(
+    let cause = format!(
         "the model is {size} units across and {distance:.0} from the origin, so 32-bit floats would move its \
-         vertices by up to {moved}{spoilt}; use --center to bring it to the origin first"
-    )))
+         vertices by up to {moved}{spoilt}"
+    );
+    Err(Error::options(cause).advising(message!["; use ", CENTER, " to bring it to the origin first"]))
 }

@@ -3,6 +3,7 @@
 mod colors;
 pub(crate) mod grids;
 
+use std::any::Any;
 use std::borrow::Cow;
 
 use bytemuck::Pod;
@@ -12,8 +13,8 @@ use grids::{Grids, PositionGrid};
 use super::weld::Column;
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::gpu::{Grid, Semantic, VertexFormat, VertexLayout, octahedral};
-use crate::mesh::{Attribute, Bounds, Mesh, Part, Value};
+use crate::gpu::{Grid, Kind, Semantic, VertexFormat, VertexLayout, octahedral};
+use crate::mesh::{Attribute, Bounds, Mesh, Part, Value, each_attribute, each_row};
 
 /// Past this many cells, floats are coarser than the grid.
 const FAR: u64 = 1 << 29;
@@ -44,34 +45,24 @@ impl Encoded<'_> {
 
 /// The mesh's attributes, in the order of a vertex.
 pub(crate) fn unchanged(mesh: &Mesh) -> Vec<Encoded<'_>> {
-    let all = [
-        Some(Source::new(Semantic::Position, &mesh.positions).unchanged()),
-        mesh.normals().map(|normals| Source::new(Semantic::Normal, normals).unchanged()),
-        mesh.tangents().map(|tangents| Source::new(Semantic::Tangent, tangents).unchanged()),
-        mesh.uvs().map(|uvs| Source::new(Semantic::Uv, uvs).unchanged()),
-        mesh.second_uvs().map(|uvs| Source::new(Semantic::SecondUv, uvs).unchanged()),
-        mesh.colors().map(|colors| Source::new(Semantic::Color, colors).unchanged()),
-    ];
-    all.into_iter().flatten().collect()
+    let mut all = Vec::new();
+    each_attribute!(&*mesh, |semantic, attribute| all.push(Unrounded::new(semantic, attribute).unchanged()));
+    all
 }
 
 /// The same, rounded.
 pub(crate) fn rounded<'a>(mesh: &'a Mesh, grids: &Grids) -> Result<(Vec<Encoded<'a>>, Report)> {
-    let (source, bounds) = (Source::new(Semantic::Position, &mesh.positions), mesh.bounds());
+    let (source, bounds) = (Unrounded::new(Semantic::Position, &mesh.positions), mesh.bounds());
     let PositionGrid { grid, chosen_bits, damaged_parts } = grids.positions(mesh, bounds)?;
-    let positions =
-        grid.map_or(Ok(source.unchanged()), |grid| source.snapped::<4>(grid, bounds, VertexFormat::Unorm16x4))?;
+    let positions = grid.map_or(Ok(source.unchanged()), |grid| source.snapped::<4>(grid, bounds))?;
     let report =
         Report { error: farthest_move(mesh.positions.values(), &positions, bounds), chosen_bits, damaged_parts };
-    let all = [
-        Some(Ok(positions)),
-        mesh.normals().map(|normals| Source::new(Semantic::Normal, normals).normal(grids)),
-        mesh.tangents().map(|tangents| Source::new(Semantic::Tangent, tangents).tangent(grids)),
-        mesh.uvs().map(|uvs| Source::new(Semantic::Uv, uvs).uv(grids)),
-        mesh.second_uvs().map(|uvs| Source::new(Semantic::SecondUv, uvs).uv(grids)),
-        mesh.colors().map(|colors| Source::new(Semantic::Color, colors).color(&mesh.parts, grids)),
-    ];
-    Ok((all.into_iter().flatten().collect::<Result<_>>()?, report))
+    let mut all = vec![positions];
+    each_row!(|row| if let Some(attribute) = (row.of)(mesh) {
+        let source = Unrounded::new(row.semantic, attribute);
+        all.push(source.rounded(&mesh.parts, grids).unwrap_or(Ok(source.unchanged()))?);
+    });
+    Ok((all, report))
 }
 
 /// Positions outside `bounds` are in no triangle, and their cells mean nothing.
@@ -104,14 +95,31 @@ fn snap(grid: Grid, component: usize, value: f32) -> f32 {
 }
 
 #[derive(Clone, Copy)]
-struct Source<'a, T: Value> {
+struct Unrounded<'a, T: Value> {
     semantic: Semantic,
     attribute: &'a Attribute<T>,
 }
 
-impl<'a, T: Value> Source<'a, T> {
+impl<'a, T: Value> Unrounded<'a, T> {
     fn new(semantic: Semantic, attribute: &'a Attribute<T>) -> Self {
         Self { semantic, attribute }
+    }
+
+    /// `None` for an attribute that is never rounded.
+    fn rounded(self, parts: &[Part], grids: &Grids) -> Option<Result<Encoded<'a>>> {
+        match self.semantic.kind() {
+            Kind::Direction if size_of::<T>() == 12 => self.floats::<3>().map(|normals| normals.direction::<2>(grids)),
+            Kind::Direction => self.floats::<4>().map(|tangents| tangents.direction::<4>(grids)),
+            Kind::Uv => {
+                self.floats::<2>().map(|uvs| uvs.snapped::<2>(grids.uvs(self.semantic), uvs.attribute.bounds()))
+            }
+            Kind::Color => self.floats::<4>().map(|colors| colors.color(parts, grids)),
+            Kind::Point | Kind::Plain => None,
+        }
+    }
+
+    fn floats<const N: usize>(self) -> Option<Unrounded<'a, [f32; N]>> {
+        Some(Unrounded::new(self.semantic, (self.attribute as &dyn Any).downcast_ref()?))
     }
 
     fn unchanged(self) -> Encoded<'a> {
@@ -133,15 +141,15 @@ impl<'a, T: Value> Source<'a, T> {
     }
 }
 
-impl<'a, const N: usize> Source<'a, [f32; N]> {
+impl<'a, const N: usize> Unrounded<'a, [f32; N]> {
     /// Rounds to `grid`. Stores `M` 16-bit cells, counted from the least, if those span `bounds`,
     /// and else floats.
-    fn snapped<const M: usize>(self, grid: Grid, bounds: Bounds, format: VertexFormat) -> Result<Encoded<'a>> {
+    fn snapped<const M: usize>(self, grid: Grid, bounds: Bounds) -> Result<Encoded<'a>> {
         let [least, most] = [bounds.min, bounds.max].map(|corner| [0, 1, 2].map(|axis| grid.cell(axis, corner[axis])));
         let is_near = least.iter().chain(&most).all(|cell| cell.unsigned_abs() < FAR);
         if is_near && (0..3).all(|axis| most[axis] - least[axis] <= u16::MAX.into()) {
             let origin = [0, 1, 2].map(|axis| grid.origin[axis] + grid.step * least[axis] as f64);
-            return self.mapped(format, Grid { origin, ..grid }, |value| -> [u16; M] {
+            return self.mapped(self.semantic.quantized_formats()[0], Grid { origin, ..grid }, |value| -> [u16; M] {
                 std::array::from_fn(|axis| {
                     if axis < N { grid.cell(axis, value[axis]).wrapping_sub(least[axis]) as u16 } else { 0 }
                 })
@@ -157,40 +165,24 @@ impl<'a, const N: usize> Source<'a, [f32; N]> {
     }
 
     /// Octahedral cells, and for a tangent a zero and the sign.
-    fn direction<const M: usize>(self, grids: &Grids, [narrow, wide]: [VertexFormat; 2]) -> Result<Encoded<'a>> {
-        let one = grids.direction_unit(self.semantic);
+    fn direction<const M: usize>(self, grids: &Grids) -> Result<Encoded<'a>> {
+        let (one, formats) = (grids.direction_unit(self.semantic), self.semantic.quantized_formats());
         let grid = Grid { step: 1.0 / one as f64, origin: [0.0; 3] };
         let cells = |value: [f32; N]| {
             let [x, y] = octahedral::encode([value[0], value[1], value[2]]).map(|part| grid.cell(0, part));
             [x, y, 0, value.get(3).map_or(0, |&sign| if sign < 0.0 { -one } else { one })]
         };
         if one <= i8::MAX.into() {
-            return self.mapped(narrow, grid, |value| cells(value).map(|cell| cell as i8));
+            return self.mapped(formats[0], grid, |value| cells(value).map(|cell| cell as i8));
         }
-        self.mapped(wide, grid, |value| -> [i16; M] {
+        self.mapped(formats[1], grid, |value| -> [i16; M] {
             let cells = cells(value);
             std::array::from_fn(|part| cells[part] as i16)
         })
     }
 }
 
-impl<'a> Source<'a, [f32; 3]> {
-    fn normal(self, grids: &Grids) -> Result<Encoded<'a>> {
-        self.direction::<2>(grids, [VertexFormat::Snorm8x2, VertexFormat::Snorm16x2])
-    }
-}
-
-impl<'a> Source<'a, [f32; 2]> {
-    fn uv(self, grids: &Grids) -> Result<Encoded<'a>> {
-        self.snapped::<2>(grids.uvs(self.semantic), self.attribute.bounds(), VertexFormat::Unorm16x2)
-    }
-}
-
-impl<'a> Source<'a, [f32; 4]> {
-    fn tangent(self, grids: &Grids) -> Result<Encoded<'a>> {
-        self.direction::<4>(grids, [VertexFormat::Snorm8x4, VertexFormat::Snorm16x4])
-    }
-
+impl<'a> Unrounded<'a, [f32; 4]> {
     fn color(self, parts: &[Part], grids: &Grids) -> Result<Encoded<'a>> {
         let depth = match grids.kept(self.semantic) {
             Some(colors::FINE) => Depth::Fine,
@@ -199,7 +191,7 @@ impl<'a> Source<'a, [f32; 4]> {
         };
         let bytes = |color: [f32; 4]| color.map(|part| colors::BYTES.cell(0, part) as u8);
         match depth {
-            Depth::Bytes => self.mapped(VertexFormat::Unorm8x4, colors::BYTES, bytes),
+            Depth::Bytes => self.mapped(self.semantic.quantized_formats()[0], colors::BYTES, bytes),
             Depth::Fine => self.as_floats_on(colors::FINE),
             Depth::Unchanged => Ok(self.unchanged()),
         }

@@ -1,12 +1,12 @@
 //! A vertex of its own for each fan of triangles that needs a tangent of its own.
 
-use super::{Vertex, by_shares, corners_of};
+use super::{Sample, by_shares, corners_of};
 use crate::base::error::Result;
 use crate::base::{distinct, memory, parallel};
 use crate::process::normals::{corners_by_vertex, leader};
 
 /// A vertex's first fan keeps it, and the others get copies at the end of `vertices`.
-pub(super) fn split(indices: &mut [u32], sides: &[i8], vertices: &mut Vec<Vertex>) -> Result<()> {
+pub(super) fn split(indices: &mut [u32], sides: &[i8], vertices: &mut Vec<Sample>) -> Result<()> {
     let suspects = suspects(indices.as_chunks().0, sides, vertices)?;
     merge_equal(indices, &suspects, vertices)?;
     let corners = corners_by_vertex(indices, &suspects)?;
@@ -42,7 +42,7 @@ pub(super) fn split(indices: &mut [u32], sides: &[i8], vertices: &mut Vec<Vertex
 
 /// Marks the vertices that are not plainly inside one fan, as most are. Around such a vertex each
 /// edge is left as often as it is entered, on one side, and the ring crosses the vertex's V twice.
-fn suspects(triangles: &[[u32; 3]], sides: &[i8], vertices: &[Vertex]) -> Result<Vec<bool>> {
+fn suspects(triangles: &[[u32; 3]], sides: &[i8], vertices: &[Sample]) -> Result<Vec<bool>> {
     let mut sums = memory::zeroed::<u64>(vertices.len())?;
     by_shares(&mut sums, triangles, sides, |mut sums, touching| {
         for (triangle @ [a, b, c], side) in touching {
@@ -61,7 +61,7 @@ fn suspects(triangles: &[[u32; 3]], sides: &[i8], vertices: &[Vertex]) -> Result
 }
 
 /// Joins suspects that are equal. Any other vertex has its whole fan already.
-fn merge_equal(indices: &mut [u32], suspects: &[bool], vertices: &[Vertex]) -> Result<()> {
+fn merge_equal(indices: &mut [u32], suspects: &[bool], vertices: &[Sample]) -> Result<()> {
     let mut list = memory::with_capacity(suspects.iter().filter(|&&suspect| suspect).count())?;
     list.extend((0..).zip(suspects).filter(|(_, suspect)| **suspect).map(|(vertex, _): (u32, _)| vertex));
     // Adding zero turns -0 into 0.

@@ -12,6 +12,7 @@ use std::iter::Zip;
 use std::slice::Iter;
 
 use bytemuck::{Pod, Zeroable};
+use cmf_runtime::message;
 use glam::{Vec2, Vec3};
 use quads::Recut;
 
@@ -19,10 +20,11 @@ use super::weld::{self, Column};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Mesh, Polygons, Welded, is_finite};
+use crate::options::setting::TANGENTS;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Vertex {
+struct Sample {
     position: Vec3,
     /// Of unit length, or zero.
     normal: Vec3,
@@ -40,7 +42,7 @@ pub(crate) fn complete(mesh: &mut Mesh, polygons: &Polygons, wanted: bool) -> Re
         None if mesh.tangents.is_some() => {
             Attribute::per_corner(memory::filled([1.0, 0.0, 0.0, 1.0], mesh.corner_count())?)
         }
-        None => return Err(Error::options("--tangents needs UVs, and the model has none; unwrap it first")),
+        None => return Err(Error::options(message![TANGENTS, " needs UVs, and the model has none; unwrap it first"])),
     };
     mesh.tangents = Some(match &mesh.tangents {
         Some(given) => Attribute::per_corner(parallel::tabulate(made.corner_count(), |corner| {
@@ -73,8 +75,8 @@ fn vertices(
     positions: &Attribute<[f32; 3]>,
     normals: &Attribute<[f32; 3]>,
     uvs: &Attribute<[f32; 2]>,
-) -> Result<(Vec<Vertex>, Vec<u32>)> {
-    let vertex = |position: [f32; 3], normal: [f32; 3], uv: [f32; 2]| Vertex {
+) -> Result<(Vec<Sample>, Vec<u32>)> {
+    let vertex = |position: [f32; 3], normal: [f32; 3], uv: [f32; 2]| Sample {
         position: position.into(),
         normal: Vec3::from(normal).normalize_or_zero(),
         uv: uv.into(),
@@ -139,18 +141,18 @@ impl Iterator for Touching<'_> {
 }
 
 #[inline(always)]
-fn corners_of([a, b, c]: [u32; 3], vertices: &[Vertex]) -> [&Vertex; 3] {
+fn corners_of([a, b, c]: [u32; 3], vertices: &[Sample]) -> [&Sample; 3] {
     [&vertices[a as usize], &vertices[b as usize], &vertices[c as usize]]
 }
 
 #[inline(always)]
-fn uv_area([a, b, c]: [&Vertex; 3]) -> f32 {
+fn uv_area([a, b, c]: [&Sample; 3]) -> f32 {
     (b.uv - a.uv).perp_dot(c.uv - a.uv)
 }
 
 /// 1 if a triangle shows the image as it is, -1 if it mirrors it, and 0 if it has no tangent.
 #[inline]
-fn side(corners @ [a, b, c]: [&Vertex; 3]) -> i8 {
+fn side(corners @ [a, b, c]: [&Sample; 3]) -> i8 {
     let area = uv_area(corners);
     let is_collapsed = a.position == b.position || b.position == c.position || c.position == a.position;
     if is_collapsed || !area.is_normal() { 0 } else { area.signum() as i8 }

@@ -1,6 +1,6 @@
 //! MikkTSpace's own rules for quads.
 
-use super::{Vertex, corners_of, uv_area};
+use super::{Sample, corners_of, uv_area};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 use crate::mesh::Polygons;
@@ -12,7 +12,7 @@ pub(super) struct Recut(Vec<Vec<(u32, bool)>>);
 
 impl Recut {
     /// Cuts each quad along the diagonal that is shorter in the image, or else in space.
-    pub(super) fn new(triangles: &mut [[u32; 3]], polygons: &Polygons, vertices: &[Vertex]) -> Result<Self> {
+    pub(super) fn new(triangles: &mut [[u32; 3]], polygons: &Polygons, vertices: &[Sample]) -> Result<Self> {
         let count = if polygons.is_empty() { 0 } else { triangles.len() };
         let recut = parallel::map(parallel::ranges(count, parallel::BLOCK), |block| {
             let mut recut = Vec::new();
@@ -41,7 +41,7 @@ impl Recut {
 }
 
 /// Gives both halves of each quad the side of the one that covers more of the image.
-pub(super) fn agree(sides: &mut [i8], triangles: &[[u32; 3]], polygons: &Polygons, vertices: &[Vertex]) {
+pub(super) fn agree(sides: &mut [i8], triangles: &[[u32; 3]], polygons: &Polygons, vertices: &[Sample]) {
     for first in firsts(polygons, 0..triangles.len()) {
         if sides[first] * sides[first + 1] < 0 {
             let [a, b] = [first, first + 1].map(|half| uv_area(corners_of(triangles[half], vertices)).abs());

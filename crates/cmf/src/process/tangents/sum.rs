@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use glam::Vec3;
 
-use super::{Vertex, by_shares, corners_of};
+use super::{Sample, by_shares, corners_of};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::process::normals::{angle, dot};
@@ -49,7 +49,7 @@ struct Batch {
 
 impl Batch {
     #[inline(always)]
-    fn set(&mut self, lane: usize, [a, b, c]: [&Vertex; 3]) {
+    fn set(&mut self, lane: usize, [a, b, c]: [&Sample; 3]) {
         let (ab, ac) = (b.position - a.position, c.position - a.position);
         let (uv_ab, uv_ac) = (b.uv - a.uv, c.uv - a.uv);
         self.edges[0].set(lane, ab);
@@ -105,7 +105,7 @@ fn minus<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> Vectors<S> {
 }
 
 /// Each vertex's tangent and sign. All triangles at a vertex that have a side have the same.
-pub(super) fn tangents(triangles: &[[u32; 3]], sides: &[i8], vertices: &[Vertex]) -> Result<Vec<[f32; 4]>> {
+pub(super) fn tangents(triangles: &[[u32; 3]], sides: &[i8], vertices: &[Sample]) -> Result<Vec<[f32; 4]>> {
     let mut tangents = memory::zeroed::<[f32; 4]>(vertices.len())?;
     by_shares(&mut tangents, triangles, sides, |mut sums, touching| {
         let mut ours = touching.filter(|&(_, side)| side != 0);

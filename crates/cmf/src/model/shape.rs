@@ -1,0 +1,35 @@
+//! A mesh of a model, in its own space and at rest.
+
+use glam::{DAffine2, DVec3};
+
+use super::deform::{Binding, Morph};
+use crate::mesh::{Mesh, Polygons};
+
+pub(crate) struct Shape {
+    /// In a model with nodes, its parts and materials are not used.
+    pub(crate) mesh: Mesh,
+    /// The values of the positions, if they are known more finely than the mesh holds them.
+    pub(crate) exact: Option<Vec<DVec3>>,
+    pub(crate) polygons: Polygons,
+    /// Runs of triangles, each as its end and its material slot. An object fills the slots.
+    pub(crate) slots: Vec<(u32, u32)>,
+    pub(crate) binding: Option<Binding>,
+    pub(crate) morphs: Vec<Morph>,
+    /// From each UV set as it is stored to where its images have it, with V up.
+    pub(crate) uv_transforms: [DAffine2; 2],
+}
+
+impl Shape {
+    /// Triangles that all have the material in `slot`.
+    pub(crate) fn new(mesh: Mesh, slot: u32) -> Self {
+        Self {
+            slots: vec![(mesh.triangle_count() as u32, slot)],
+            mesh,
+            exact: None,
+            polygons: Polygons::default(),
+            binding: None,
+            morphs: Vec::new(),
+            uv_transforms: [DAffine2::IDENTITY; 2],
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What a conversion can leave out.
+
+use std::fmt;
+
+use crate::gpu::Semantic;
+
+macro_rules! losses {
+    ($($(#[$doc:meta])* $variant:ident: $words:literal,)*) => {
+        /// Something that a source has and a result lacks. It displays in plain words that follow
+        /// "without its", and a program may word it otherwise.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Loss {
+            /// A vertex attribute.
+            Attribute(Semantic),
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Loss {
+            /// Its plain words, such as "animation".
+            pub fn words(self) -> &'static str {
+                match self {
+                    Self::Attribute(Semantic::SecondUv) => "second UV set",
+                    Self::Attribute(Semantic::Color) => "vertex colours",
+                    Self::Attribute(semantic) => semantic.plural(),
+                    $(Self::$variant => $words,)*
+                }
+            }
+        }
+    };
+}
+
+losses! {
+    /// The names and ranges of the parts.
+    Parts: "parts",
+    /// All materials.
+    Materials: "materials",
+    /// Simplified levels.
+    LevelsOfDetail: "levels of detail",
+    /// Clips and vertex caches.
+    Animation: "animation",
+    /// Joints and weights. The mesh has the pose that the file was saved in.
+    Skinning: "skinning",
+    /// The mesh has the weights that the file was saved with.
+    MorphTargets: "morph targets",
+    /// Images that lie inside the source.
+    EmbeddedImages: "embedded images",
+    /// A GLB keeps these paths, but not as links.
+    ImageLinks: "links to images that a viewer could not load",
+    /// A UV set can take only one image's transform.
+    TextureTransforms: "texture transforms that differ within a material",
+    /// Cameras.
+    Cameras: "cameras",
+    /// Lights.
+    Lights: "lights",
+    /// Scenes besides the default one.
+    OtherScenes: "other scenes",
+    /// Curves and loose edges too.
+    LinesAndPoints: "lines and points",
+    /// Those of an FBX.
+    NurbsSurfaces: "NURBS surfaces",
+    /// Those of an OBJ.
+    FreeFormSurfaces: "free-form surfaces",
+    /// Faces that an FBX says not to draw.
+    HoleFaces: "faces marked as holes",
+    /// Those after the second.
+    MoreUvSets: "more UV sets",
+    /// Those after the first.
+    MoreColorSets: "more colour sets",
+    /// Colours that belong to faces and not to vertices.
+    FaceColors: "face colours",
+    /// Sections of a CMF file that this release does not know.
+    LaterSections: "sections from a later release",
+    /// The bits that quantising rounds away.
+    Precision: "full precision",
+    /// The triangles that packing drops.
+    CollapsedTriangles: "collapsed triangles",
+    /// What only version 2 holds.
+    Layout: "layout",
+    /// The model as it was before an edit.
+    OriginalGeometry: "original geometry",
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.words())
+    }
+}
+
+pub(crate) fn words(losses: &[Loss]) -> Vec<&'static str> {
+    losses.iter().map(|loss| loss.words()).collect()
+}

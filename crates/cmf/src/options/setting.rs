@@ -1,0 +1,38 @@
+//! The options that errors name. See [`Error::worded`](crate::Error::worded).
+
+use cmf_runtime::Setting;
+pub use cmf_runtime::base::limits::{MAX_DECOMPRESSED, MAX_INSTANCES, MAX_NESTING, MAX_TRIANGLES};
+
+pub use crate::base::side_files::ASSET_ROOT;
+
+macro_rules! settings {
+    ($($constant:ident = $name:literal, $field:literal;)*) => {
+        $(#[doc = concat!("`", $field, "`.")] pub const $constant: Setting = Setting::new($name);)*
+    };
+}
+
+settings! {
+    FROM = "from", "LoadOptions::format";
+    ONLY = "only", "Edits::only";
+    CREASE_ANGLE = "crease-angle", "Edits::crease_angle";
+    TANGENTS = "tangents", "Edits::tangents";
+    CENTER = "center", "Edits::center";
+    SCALE = "scale", "Edits::scale";
+    SOURCE_UP = "source-up", "Edits::source_up";
+    TO = "to", "SaveOptions::format";
+    LAYOUT = "layout", "SaveOptions::layout";
+    PACK = "pack", "SaveOptions::packed";
+    COMPRESS = "compress", "SaveOptions::compress";
+    LEVEL = "level", "SaveOptions::level";
+    QUANTIZE = "quantize", "SaveOptions::quantize";
+    LODS = "lods", "SaveOptions::lods";
+    NAME = "name", "SaveOptions::name";
+    FORCE = "force", "SaveOptions::force";
+    POSITION_BITS = "position-bits", "Quantization::position_bits";
+    GRID = "grid", "Quantization::grid";
+    UV_BITS = "uv-bits", "Quantization::uv_bits";
+    NORMAL_BITS = "normal-bits", "Quantization::normal_bits";
+    MODE = "mode", "PreviewOptions::mode";
+    SIZE = "size", "PreviewOptions::size";
+    VIEW = "view", "PreviewOptions::view";
+}

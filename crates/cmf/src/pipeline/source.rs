@@ -1,0 +1,123 @@
+//! An input, from its opening to the mesh that it bakes to.
+
+use std::path::{Path, PathBuf};
+
+use glam::DVec3;
+
+use crate::base::error::{Error, Result};
+use crate::base::input::Input;
+use crate::base::output::folder_of;
+use crate::base::parallel;
+use crate::base::side_files::SideFiles;
+use crate::formats::{self, Context, v2};
+use crate::gpu::GpuMesh;
+use crate::mesh::Draft;
+use crate::options::{Edits, Format, Layout, LoadOptions, Loss, loss};
+use crate::process::bake::bake;
+
+/// Where a model comes from.
+#[derive(Debug, Clone, Copy)]
+pub enum Source<'a> {
+    /// A file.
+    Path(&'a Path),
+    /// A file's bytes.
+    Bytes(&'a [u8]),
+}
+
+impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for Source<'a> {
+    fn from(path: &'a P) -> Self {
+        Self::Path(path.as_ref())
+    }
+}
+
+/// What reading a file found out, besides the mesh.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct SourceInfo {
+    /// The file's format.
+    pub format: Format,
+    /// Its layout, if it is CMF.
+    pub layout: Option<Layout>,
+    /// Its size.
+    pub bytes: u64,
+    /// The side files that were read.
+    pub side_files: Vec<PathBuf>,
+    /// What it has that a mesh does not hold.
+    pub losses: Vec<Loss>,
+    /// The same in plain words, such as "animation".
+    pub left_out: Vec<&'static str>,
+    /// What the user should hear of, such as a missing material library. Safe to print.
+    pub notes: Vec<String>,
+    /// With [`Edits::center`], what to add to each position to put the model back.
+    pub offset: Option<[f64; 3]>,
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn path(self) -> Option<&'a Path> {
+        match self {
+            Self::Path(path) => Some(path),
+            Self::Bytes(_) => None,
+        }
+    }
+
+    /// Opens the source for `work`, whose errors then name it.
+    pub(crate) fn open<R>(self, options: &LoadOptions, work: impl FnOnce(&Opened) -> Result<R>) -> Result<R> {
+        options.edits.validate()?;
+        let result = parallel::with_threads(options.threads, || {
+            let input = match self {
+                Self::Path(path) => Input::open(path)?,
+                Self::Bytes(bytes) => Input::Memory(bytes.into()),
+            };
+            let named = options.format.or_else(|| Format::of_path(self.path()?));
+            let (format, layout) = formats::detect(&input, named)?;
+            work(&Opened { input, format, layout, folder: self.path().map(folder_of), options })
+        });
+        result.map_err(|error| self.path().into_iter().fold(error, Error::in_file))
+    }
+}
+
+/// An input whose format is known.
+pub(crate) struct Opened<'a> {
+    pub(crate) input: Input<'a>,
+    pub(crate) format: Format,
+    pub(crate) layout: Option<Layout>,
+    folder: Option<&'a Path>,
+    options: &'a LoadOptions,
+}
+
+impl Opened<'_> {
+    /// Whether the file's own buffers are the result, with their formats and levels of detail.
+    pub(super) fn keeps_buffers(&self, edits: &Edits) -> bool {
+        self.layout == Some(Layout::V2) && edits.change_nothing()
+    }
+
+    /// The buffers of a version 2 file, just as it has them.
+    pub(super) fn buffers(&self) -> Result<(GpuMesh, SourceInfo)> {
+        self.with_context(DVec3::ZERO, |context| v2::read_buffers(&self.input, context))
+    }
+
+    /// The model as one mesh, whose positions are relative to `origin`.
+    pub(super) fn baked(&self, origin: DVec3) -> Result<(Draft, SourceInfo)> {
+        let LoadOptions { edits, limits, .. } = self.options;
+        self.with_context(origin, |context| {
+            let (draft, notes) =
+                bake(formats::read(self.format, self.layout, &self.input, context)?, origin, &edits.only, limits)?;
+            notes.iter().for_each(|note| context.note(note));
+            limits.check_triangles(draft.mesh.triangle_count() as u64).map(|()| draft)
+        })
+    }
+
+    fn with_context<R>(&self, origin: DVec3, read: impl FnOnce(&mut Context) -> Result<R>) -> Result<(R, SourceInfo)> {
+        let side_files = SideFiles {
+            folder: self.folder,
+            asset_root: self.options.asset_root.as_deref(),
+            resolver: self.options.resolver.as_ref(),
+            ..SideFiles::default()
+        };
+        let mut context = Context { limits: self.options.limits, origin, side_files, ..Context::default() };
+        let result = read(&mut context)?;
+        let Context { side_files: SideFiles { opened: side_files, .. }, losses, notes, .. } = context;
+        let (format, layout, bytes, left_out) = (self.format, self.layout, self.input.len(), loss::words(&losses));
+        Ok((result, SourceInfo { format, layout, bytes, side_files, losses, left_out, notes, offset: None }))
+    }
+}
