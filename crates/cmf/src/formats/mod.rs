@@ -78,7 +78,7 @@ pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Op
 pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, context: &mut Context) -> Result<Model> {
     let draft = match (format, layout) {
         (Format::Cmf, Some(Layout::Classic)) => classic::read(input, &context.limits)?.into(),
-        (Format::Cmf, Some(Layout::V1)) => v1::read(input, &context.limits)?.into(),
+        (Format::Cmf, Some(Layout::V1)) => v1::read(input, context)?.into(),
         (Format::Cmf, Some(Layout::V2)) => v2::read(input, context)?.into(),
         (Format::Bob, _) => bob::read(input, &context.limits)?.into(),
         (Format::Ibo, _) => ibo::read(input, &context.limits)?.into(),

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use cmf_runtime::message;
 use glam::{Vec2, Vec3};
 
+use super::Context;
 use super::shared::blocks::{Out, write_indices, write_records};
 use super::shared::payload::{self, Payload};
 use crate::base::error::{Error, Place, Result};
@@ -12,6 +13,7 @@ use crate::base::limits::Limits;
 use crate::base::output::Sink;
 use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Indices, Mesh, Value, Welded};
+use crate::options::Loss;
 use crate::options::setting::LAYOUT;
 
 pub(super) const MAGIC: &[u8] = b"COLUMBUS MODEL FORMAT  \0";
@@ -43,9 +45,11 @@ struct Arrays {
     colors: Option<Vec<[f32; 4]>>,
     indices: Option<Indices>,
     is_v_flipped: bool,
+    has_others: bool,
 }
 
-pub(super) fn read(input: &Input, limits: &Limits) -> Result<Mesh> {
+pub(super) fn read(input: &Input, context: &mut Context) -> Result<Mesh> {
+    let limits = &context.limits;
     let mut fields = [0u32; 6];
     input.read_at(MAGIC.len() as u64, bytemuck::cast_slice_mut(&mut fields))?;
     let [version, _file_size, _flags, compression, vertices, array_count] = fields;
@@ -64,6 +68,7 @@ pub(super) fn read(input: &Input, limits: &Limits) -> Result<Mesh> {
         arrays.read_one(&mut payload, number == 1, vertices as usize, limits).map_err(in_array)?;
     }
     payload.finish()?;
+    context.leave_out_if([(arrays.has_others, Loss::OtherAttributes)]);
     arrays.into_mesh()
 }
 
@@ -89,13 +94,13 @@ impl Arrays {
             }
             COLORS => self.colors = Some(per_vertex(payload, size, vertices)?),
             INDICES => self.indices = Some(read_indices(payload, format, size, limits)?.into()),
-            _ => drop(payload.take::<u8>(size)?),
+            _ => self.has_others = payload.take::<u8>(size).map(|_| true)?,
         }
         Ok(())
     }
 
     fn into_mesh(self) -> Result<Mesh> {
-        let Self { positions, uvs, normals, tangents, colors, indices, is_v_flipped } = self;
+        let Self { positions, uvs, normals, tangents, colors, indices, is_v_flipped, .. } = self;
         let mut mesh = Mesh::new(match indices.clone() {
             Some(indices) => Attribute::indexed(positions, indices)?,
             None => Attribute::per_corner(positions),

@@ -69,6 +69,12 @@ losses! {
     MoreColorSets: "more colour sets",
     /// Colours that belong to faces and not to vertices.
     FaceColors: "face colours",
+    /// Values of a vertex or face that mean nothing to this library, such as a scan's confidence.
+    OtherAttributes: "other attributes",
+    /// glTF's `extras` and FBX's user properties.
+    Properties: "custom properties",
+    /// OBJ statements, PLY elements and glTF extensions that this library does not know.
+    UnknownData: "data of unknown kinds",
     /// Sections of a CMF file that this release does not know.
     LaterSections: "sections from a later release",
     /// The bits that quantising rounds away.

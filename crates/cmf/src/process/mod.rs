@@ -59,7 +59,7 @@ mod tests {
 
         assert_eq!(weld::mesh(&mesh).unwrap().corners.len(), 5);
         let mut marked = mesh.clone();
-        marked.labels.as_mut().unwrap().values_mut().unwrap()[8][0] = 1;
+        marked.labels.as_mut().unwrap().values_mut().unwrap()[6][0] = 1;
         assert_eq!(weld::mesh(&marked).unwrap().corners.len(), 6);
         select::keep_parts(&mut mesh, &["tip".into()]).unwrap();
         assert_labelled(&mesh);

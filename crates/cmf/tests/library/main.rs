@@ -9,6 +9,7 @@ mod glb;
 mod gltf;
 mod limits;
 mod lods;
+mod losses;
 mod obj;
 mod packed;
 mod ply;

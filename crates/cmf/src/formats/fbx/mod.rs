@@ -79,9 +79,13 @@ fn model(file: &ufbx::Scene, context: &mut Context) -> Result<Model> {
 
 fn report_losses(file: &ufbx::Scene, context: &mut Context) {
     let any_mesh = |test: fn(&ufbx::Mesh) -> bool| file.meshes.iter().any(|mesh| test(mesh));
+    let is_user_defined = |prop: &ufbx::Prop| prop.flags.has_any(ufbx::PropFlags::USER_DEFINED);
     let has_loose_faces = any_mesh(|mesh| mesh.num_point_faces + mesh.num_line_faces > 0);
     context.leave_out_if([
-        (!file.anim_curves.is_empty() || !file.cache_deformers.is_empty(), Loss::Animation),
+        (
+            !file.anim_curves.is_empty() || !file.constraints.is_empty() || !file.cache_deformers.is_empty(),
+            Loss::Animation,
+        ),
         (!file.skin_deformers.is_empty(), Loss::Skinning),
         (!file.blend_deformers.is_empty(), Loss::MorphTargets),
         (file.videos.iter().any(|image| image.content.size > 0), Loss::EmbeddedImages),
@@ -92,5 +96,6 @@ fn report_losses(file: &ufbx::Scene, context: &mut Context) {
         (any_mesh(|mesh| mesh.face_hole.contains(&true)), Loss::HoleFaces),
         (any_mesh(|mesh| mesh.uv_sets.len() > 2), Loss::MoreUvSets),
         (any_mesh(|mesh| mesh.color_sets.len() > 1), Loss::MoreColorSets),
+        (file.nodes.iter().any(|node| node.element.props.props.iter().any(is_user_defined)), Loss::Properties),
     ]);
 }

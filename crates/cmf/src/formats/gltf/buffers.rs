@@ -15,7 +15,7 @@ use super::json::{Index, Root};
 use super::meshopt;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::input::Input;
-use crate::base::limits::Limits;
+use crate::base::limits::{Limits, MAX_DECOMPRESSED};
 use crate::base::memory;
 use crate::formats::Context;
 
@@ -68,7 +68,9 @@ impl<'a> Buffers<'a> {
     pub(super) fn spend(&self, bytes: usize) -> Result<()> {
         let limit = self.limits.decompressed_bytes;
         let left = self.allowance.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes as u64));
-        left.map(drop).map_err(|_| Error::limit(format!("shared data expands past the limit of {limit} bytes")))
+        left.map(drop).map_err(|_| {
+            Error::limit(format!("shared data expands past the limit of {limit} bytes")).cured_by(MAX_DECOMPRESSED)
+        })
     }
 
     /// A view's bytes and its stride, which is 0 if its items are packed.

@@ -69,6 +69,7 @@ objects! {
     }
     Scene {
         nodes: Vec<Index>,
+        extras: Option<IgnoredAny>,
     }
     Node {
         name: Option<String>,
@@ -81,6 +82,7 @@ objects! {
         rotation: Option<[f64; 4]>,
         scale: Option<[f64; 3]>,
         extensions: NodeExtensions,
+        extras: Option<IgnoredAny>,
     }
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
@@ -98,6 +100,7 @@ objects! {
         name: Option<String>,
         primitives: Vec<Primitive>,
         weights: Vec<f32>,
+        extras: serde_json::Value,
     }
     Primitive {
         attributes: Attributes,

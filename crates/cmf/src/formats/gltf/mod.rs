@@ -75,8 +75,25 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Model> {
         (has_lights, Loss::Lights),
         (root.extensions_used.iter().any(|name| name == "MSFT_lod"), Loss::LevelsOfDetail),
         (root.scenes.len() > 1, Loss::OtherScenes),
+        (has_properties(&root), Loss::Properties),
+        (root.extensions_used.iter().any(|name| !is_accounted_for(name)), Loss::UnknownData),
     ]);
     Ok(model)
+}
+
+fn has_properties(root: &json::Root) -> bool {
+    // The names of morph targets go with the targets.
+    let has_own =
+        |mesh: &json::Mesh| mesh.extras.as_object().is_some_and(|all| all.keys().any(|key| key != "targetNames"));
+    root.nodes.iter().any(|node| node.extras.is_some())
+        || root.scenes.iter().any(|scene| scene.extras.is_some())
+        || root.meshes.iter().any(has_own)
+}
+
+/// Whether an extension is read, or is reported with what it belongs to.
+fn is_accounted_for(extension: &str) -> bool {
+    let topics = ["_materials_", "_texture_", "_lights_", "_animation_", "MSFT_lod"];
+    SUPPORTED.contains(&extension) || topics.iter().any(|topic| extension.contains(topic))
 }
 
 fn is_understood(extension: &str) -> bool {

@@ -115,6 +115,7 @@ fn surfaces(buffers: &Buffers, mesh: &json::Mesh, context: &mut Context) -> Resu
             (!primitive.targets.is_empty(), Loss::MorphTargets),
             (primitive.attributes.contains_key("TEXCOORD_2"), Loss::MoreUvSets),
             (primitive.attributes.contains_key("COLOR_1"), Loss::MoreColorSets),
+            (primitive.attributes.keys().any(|name| name.starts_with('_')), Loss::OtherAttributes),
         ]);
         if let triangles @ 1.. = primitive.triangle_count(buffers)? {
             memory::push(&mut used.primitives, number)?;

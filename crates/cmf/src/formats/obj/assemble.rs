@@ -28,6 +28,7 @@ pub(super) struct Assembly {
     receipts: Vec<Receipt>,
     has_loose_elements: bool,
     has_free_form_surfaces: bool,
+    has_unknown_statements: bool,
     chunks_left: usize,
 }
 
@@ -84,6 +85,7 @@ impl Assembly {
         memory::extend_one_of(left, &mut self.normals, &chunk.normals)?;
         self.has_loose_elements |= chunk.has_loose_elements;
         self.has_free_form_surfaces |= chunk.has_free_form_surfaces;
+        self.has_unknown_statements |= chunk.has_unknown_statements;
         Ok(())
     }
 
@@ -134,6 +136,7 @@ impl Assembly {
         context.leave_out_if([
             (self.has_loose_elements, Loss::LinesAndPoints),
             (self.has_free_form_surfaces, Loss::FreeFormSurfaces),
+            (self.has_unknown_statements, Loss::UnknownData),
         ]);
         let colors = self.colors.finish(self.positions.len())?;
         let indices = Arc::new(self.position_indices);

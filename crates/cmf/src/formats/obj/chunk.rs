@@ -36,6 +36,7 @@ pub(super) struct Chunk {
     /// Whether there are lines, curves, points, or faces of under three corners.
     pub(super) has_loose_elements: bool,
     pub(super) has_free_form_surfaces: bool,
+    pub(super) has_unknown_statements: bool,
     pub(super) batch: plain::Batch,
     line_starts: Vec<usize>,
 }
@@ -151,7 +152,13 @@ impl Chunk {
             _ if is_garbled_geometry(start.rest()) => {
                 return Err(start.expected("a keyword with plain blanks around it"));
             }
-            _ => None,
+            // These only describe the curves and surfaces above.
+            b"vp" | b"cstype" | b"deg" | b"bmat" | b"step" | b"curv2" | b"parm" | b"trim" | b"hole" | b"scrv"
+            | b"sp" | b"end" | b"con" | b"mg" | b"ctech" | b"stech" => None,
+            other => {
+                self.has_unknown_statements |= other.first().is_some_and(u8::is_ascii_alphabetic);
+                None
+            }
         };
         if let Some(statement) = statement {
             memory::push(&mut self.statements, (self.triangles[0].len(), statement))?;

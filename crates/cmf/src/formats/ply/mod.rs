@@ -50,10 +50,13 @@ fn read_in_chunks(input: &Input, context: &mut Context, chunk_bytes: usize) -> R
         Encoding::LittleEndian => binary::read::<false>(text.input(), &header, setting, chunk_bytes, add)?,
         Encoding::BigEndian => binary::read::<true>(text.input(), &header, setting, chunk_bytes, add)?,
     }
-    let has_edges = header.elements.iter().any(|element| element.name == "edge");
+    let any = |test: fn(&Element) -> bool| header.elements.iter().any(|element| element.count > 0 && test(element));
+    let has_unused = |element: &Element| element.properties.iter().any(|property| property.role == Role::Unused);
     context.leave_out_if([
-        (all.has_loose_elements || has_edges, Loss::LinesAndPoints),
+        (all.has_loose_elements || any(|element| element.name == "edge"), Loss::LinesAndPoints),
         (!all.colors.is_empty() && !all.triangle_colors.is_empty(), Loss::FaceColors),
+        ([Kind::Vertex, Kind::Face].into_iter().filter_map(element).any(has_unused), Loss::OtherAttributes),
+        (any(|element| element.kind == Kind::Other && element.name != "edge"), Loss::UnknownData),
     ]);
 
     let triangles = all.triangles.len();
