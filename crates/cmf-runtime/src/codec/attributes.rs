@@ -62,23 +62,24 @@ impl<'a> Decoding<'a> {
         if let Some(floats) = self.floats {
             floats.restore(&mut cells)?;
         }
-        let target = Target { cells: &cells, numbering, vertices, stride, offset: self.attribute.offset };
+        let interleaver = Interleaver { cells: &cells, numbering, vertices, stride, offset: self.attribute.offset };
         match self.attribute.format {
-            Float32x2 => target.fill(|[x, y, ..]| [x, y]),
-            Float32x3 => target.fill(|[x, y, z, _]| [x, y, z]),
-            Float32x4 => target.fill(|cell| cell),
-            Unorm16x2 | Snorm16x2 => target.fill(|[x, y, ..]| [x as u16, y as u16]),
-            Unorm16x4 => target.fill(|[x, y, z, _]| [x & 0xFFFF | y << 16, z & 0xFFFF]),
-            Snorm16x4 => target.fill(|[x, y, sign, _]| [x as u16, y as u16, 0, sign as u16]),
-            Snorm8x2 => target.fill(|[x, y, ..]| x & 0xFF | (y & 0xFF) << 8),
-            Snorm8x4 => target.fill(|[x, y, sign, _]| [x as u8, y as u8, 0, sign as u8]),
-            Unorm8x4 => target.fill(|cell| cell.map(|lane| lane as u8)),
+            Float32x2 => interleaver.fill(|[x, y, ..]| [x, y]),
+            Float32x3 => interleaver.fill(|[x, y, z, _]| [x, y, z]),
+            Float32x4 => interleaver.fill(|cell| cell),
+            Unorm16x2 | Snorm16x2 => interleaver.fill(|[x, y, ..]| [x as u16, y as u16]),
+            Unorm16x4 => interleaver.fill(|[x, y, z, _]| [x & 0xFFFF | y << 16, z & 0xFFFF]),
+            Snorm16x4 => interleaver.fill(|[x, y, sign, _]| [x as u16, y as u16, 0, sign as u16]),
+            Snorm8x2 => interleaver.fill(|[x, y, ..]| x & 0xFF | (y & 0xFF) << 8),
+            Snorm8x4 => interleaver.fill(|[x, y, sign, _]| [x as u8, y as u8, 0, sign as u8]),
+            Unorm8x4 => interleaver.fill(|cell| cell.map(|lane| lane as u8)),
         }
         Ok(())
     }
 }
 
-struct Target<'a> {
+/// Puts one attribute's values into the vertices that have them.
+struct Interleaver<'a> {
     cells: &'a [Cell],
     numbering: Numbering<'a>,
     vertices: &'a mut [u8],
@@ -86,7 +87,7 @@ struct Target<'a> {
     offset: usize,
 }
 
-impl Target<'_> {
+impl Interleaver<'_> {
     #[inline(always)]
     fn fill<T: bytemuck::Pod>(self, store: impl Fn(Cell) -> T) {
         let (vertices, bytes) =

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::attributes::{self, Decoding};
 use super::entropy::{Reader, Writer};
-use super::prediction::{Cell, Numbering, Shape, colors, directions, positions, uvs};
+use super::prediction::{Cell, Geometry, Numbering, colors, directions, positions, uvs};
 use super::revision::{AFTER_POSITION, ATTRIBUTES};
 use super::seams::{NORMAL, POINT, Seams, UV};
 use super::traversal::{self, NONE, Surface, Walk};
@@ -46,28 +46,28 @@ pub(super) fn decode(bytes: &[u8], layout: &VertexLayout, count: usize, vertices
     let positions = positions::read(bits, &walk, &{ stencils }, 3)?;
     let seams = has_seams.then(|| Seams::read(bits, &mut triangles, &closed, walk.points, vertex_count)).transpose()?;
 
-    let shape = &Shape { triangles: &triangles, seams: seams.as_ref(), positions: &positions };
+    let geometry = &Geometry { triangles: &triangles, seams: seams.as_ref(), positions: &positions };
     let mut decoded = Vec::<(Semantic, Decoding, Numbering, Vec<Cell>)>::with_capacity(ATTRIBUTES.len());
     for attribute in after_position(layout) {
-        let own = shape.numbering(kind(attribute.semantic));
+        let own = geometry.numbering(kind(attribute.semantic));
         let decoding = Decoding::start(bits, attribute, own.count)?;
-        let cells = match (attribute.semantic, shape.seams) {
-            (Semantic::Normal, _) | (_, None) => directions::read_normals(bits, shape, own, decoding.form)?,
+        let cells = match (attribute.semantic, geometry.seams) {
+            (Semantic::Normal, _) | (_, None) => directions::read_normals(bits, geometry, own, decoding.form)?,
             (Semantic::Tangent, _) => {
                 let earlier = |wanted| {
                     let (_, decoding, numbering, cells) = decoded.iter().find(|(semantic, ..)| *semantic == wanted)?;
                     Some((*numbering, &cells[..], decoding.form))
                 };
-                let sums = directions::tangent_sums(shape, earlier(Semantic::Uv), earlier(Semantic::Normal))?;
+                let sums = directions::tangent_sums(geometry, earlier(Semantic::Uv), earlier(Semantic::Normal))?;
                 directions::read(bits, sums, decoding.form)?
             }
             (Semantic::Color, Some(seams)) => colors::read(bits, seams)?,
-            (_, Some(seams)) => uvs::read(bits, shape, seams, own)?,
+            (_, Some(seams)) => uvs::read(bits, geometry, seams, own)?,
         };
         decoded.push((attribute.semantic, decoding, own, cells));
     }
     bits.rest()?;
-    let points = shape.numbering(Some(POINT));
+    let points = geometry.numbering(Some(POINT));
     decoded.push((Semantic::Position, position, points, positions));
     for (_, decoding, numbering, cells) in decoded {
         decoding.finish(cells, numbering, vertices, layout.stride)?;
@@ -88,7 +88,7 @@ pub(super) fn decode_names(bytes: &[u8], count: usize, vertex_count: u32) -> Res
 }
 
 /// Triangles to encode.
-pub(super) struct Input<'a> {
+pub(super) struct BlockTriangles<'a> {
     /// Each corner's vertex, counted in `vertices`.
     pub(super) corners: &'a [u32],
     /// The mesh's number for each vertex.
@@ -108,7 +108,7 @@ struct Walked {
 }
 
 #[cfg(feature = "encode")]
-impl Input<'_> {
+impl BlockTriangles<'_> {
     fn walk(&self, bits: &mut Writer, points: &[u32], point_count: usize, effort: Effort) -> Result<Walked> {
         let (walk, mut wanted) = traversal::explore(points, point_count, self.corners, self.runs)?;
         walk.write(bits, effort);
@@ -147,27 +147,27 @@ impl Input<'_> {
             (seams, originals) = (Some(found), vertices);
         }
 
-        let shape = &Shape { triangles: &triangles, seams: seams.as_ref(), positions: &positions };
+        let geometry = &Geometry { triangles: &triangles, seams: seams.as_ref(), positions: &positions };
         let mut encoded = Vec::<(Semantic, _, Vec<Cell>)>::new();
         for attribute in after_position(layout) {
-            let own = shape.numbering(kind(attribute.semantic));
+            let own = geometry.numbering(kind(attribute.semantic));
             let mut cells = vec![[0; 4]; own.count];
             (0..).zip(&originals).for_each(|(at, &vertex)| cells[own.of(at)] = load(attribute, vertex));
             let form = attributes::start(&mut bits, attribute, &mut cells, effort)?;
-            match (attribute.semantic, shape.seams) {
+            match (attribute.semantic, geometry.seams) {
                 (Semantic::Normal, _) | (_, None) => {
-                    directions::write_normals(&mut bits, shape, own, form, &cells, effort)?
+                    directions::write_normals(&mut bits, geometry, own, form, &cells, effort)?
                 }
                 (Semantic::Tangent, _) => {
                     let earlier = |wanted| {
                         let (_, form, cells) = encoded.iter().find(|(semantic, ..)| *semantic == wanted)?;
-                        Some((shape.numbering(kind(wanted)), &cells[..], *form))
+                        Some((geometry.numbering(kind(wanted)), &cells[..], *form))
                     };
-                    let sums = directions::tangent_sums(shape, earlier(Semantic::Uv), earlier(Semantic::Normal))?;
+                    let sums = directions::tangent_sums(geometry, earlier(Semantic::Uv), earlier(Semantic::Normal))?;
                     directions::write(&mut bits, sums, form, &cells, effort)?;
                 }
                 (Semantic::Color, Some(seams)) => colors::write(&mut bits, seams, &cells, effort)?,
-                (_, Some(seams)) => uvs::write(&mut bits, shape, seams, own, &cells, effort)?,
+                (_, Some(seams)) => uvs::write(&mut bits, geometry, seams, own, &cells, effort)?,
             }
             encoded.push((attribute.semantic, form, cells));
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::block::Input;
+use super::block::BlockTriangles;
 use super::entropy::Writer;
 use super::revision::{MOST_BLOCK_TRIANGLES, REVISION};
 use super::traversal::NONE;
@@ -112,11 +112,11 @@ fn encode_blocks(mesh: &GpuMesh, blocks: &mut [Block], names: &[u32], effort: Ef
         memory::ensure_room(block.triangles.len() * SCRATCH_BYTES)?;
         let mut corners = mesh.indices[3 * block.triangles.start..3 * block.triangles.end].to_vec();
         local.localize(&mut corners, model.vertex_count as usize)?;
-        let input = Input { corners: &corners, vertices: &local.vertices, runs: &block.runs };
+        let triangles = BlockTriangles { corners: &corners, vertices: &local.vertices, runs: &block.runs };
         if local.vertices.iter().all(|&vertex| names.get(vertex as usize).is_some_and(|&name| name != NONE)) {
-            block.bytes = input.encode_names(names, effort)?;
+            block.bytes = triangles.encode_names(names, effort)?;
         } else {
-            (block.bytes, block.originals) = input.encode(&model.layout, &mesh.vertices, effort)?;
+            (block.bytes, block.originals) = triangles.encode(&model.layout, &mesh.vertices, effort)?;
         }
         Ok(())
     })

@@ -3,17 +3,15 @@
 use std::ops::RangeInclusive;
 
 use super::bits::{Reader, Writer, class, mask};
-use super::context::Machine;
-use super::{Effort, bits_for};
+use super::context::{Machine, WAYS};
+use super::cost::{bits_for, histogram};
 use crate::base::error::Result;
 use crate::base::memory;
-use crate::codec::ensure;
+use crate::codec::{Effort, ensure};
 
 /// A table has two to such a power of entries.
 const TABLE_LOGS: RangeInclusive<u32> = 4..=11;
-const MOST_ROOT: u32 = 1023;
-/// A long stream is cut into this many runs, which a processor decodes side by side.
-pub(super) const WAYS: usize = 4;
+const MOST_WEIGHT: u32 = 1023;
 
 /// The entries that all of a stream's tables may have. It keeps building them in proportion.
 fn most_entries(len: usize) -> usize {
@@ -34,7 +32,7 @@ fn plain_width(alphabet: usize) -> u32 {
 /// `2^log` are above zero. Each becomes its symbol's frequency.
 #[inline(always)]
 fn share_slots(weights: &mut [u32], log: u32) {
-    let scale = (1 << (32 + log)) / weights.iter().map(|&root| u64::from(root * root)).sum::<u64>();
+    let scale = (1 << (32 + log)) / weights.iter().map(|&weight| u64::from(weight * weight)).sum::<u64>();
     let mut sum = 0;
     for weight in weights.iter_mut() {
         *weight = (((u64::from(*weight * *weight) * scale + (1 << 31)) >> 32) as u32).max((*weight).min(1));
@@ -129,7 +127,7 @@ fn read_tables(
         let (mut used, next) = (0, machine.next(table));
         for (symbol, weight) in weights[..size].iter_mut().enumerate() {
             *weight = bits.golomb(order)?;
-            ensure(*weight <= MOST_ROOT)?;
+            ensure(*weight <= MOST_WEIGHT)?;
             used += usize::from(*weight > 0);
             nexts[symbol] = (next(symbol) as u32).wrapping_sub(1) << (log + 16) | u32::from(alphabet[symbol]) << 8;
         }
@@ -184,7 +182,7 @@ pub(super) fn write(bits: &mut Writer, bytes: &[u8], lanes: usize, effort: Effor
     if bytes.is_empty() {
         return;
     }
-    let mut counts = super::histogram(bytes.iter().copied()).to_vec();
+    let mut counts = histogram(bytes.iter().copied()).to_vec();
     let (mut places, mut least) = ([0; 256], 0);
     bits.number(counts.iter().filter(|&&count| count > 0).count() - 1);
     for (place, byte) in (0..256).filter(|&byte| counts[byte] > 0).enumerate() {
@@ -199,7 +197,7 @@ pub(super) fn write(bits: &mut Writer, bytes: &[u8], lanes: usize, effort: Effor
     let (mut coded, width) = (Writer::default(), plain_width(counts.len()));
     encode(&mut coded, &symbols, &counts, lanes, effort);
     // Tables take time to build, so they must gain more than a little.
-    if bits.flag(coded.len() + (effort.toll(128.0) as usize) < symbols.len() * width as usize) {
+    if bits.flag(coded.len() + (effort.time_price(128.0) as usize) < symbols.len() * width as usize) {
         bits.append(&coded);
     } else {
         bits.all(symbols.iter().map(|&symbol| (symbol.into(), width)));
@@ -211,12 +209,12 @@ fn choose_log(counts: &[u32], tables: usize, len: usize) -> u32 {
     let least = plain_width(counts.len()).max(*TABLE_LOGS.start());
     let is_skewed = bits_for(counts) < len as f32;
     let wanted = ((len / if is_skewed { 8 } else { 16 }).clamp(1, 1 << 13) / tables).max(1).ilog2();
-    let room = (most_entries(len) / tables).ilog2();
-    wanted.max(plain_width(counts.len() * 3 / 2)).min(room).clamp(least, *TABLE_LOGS.end())
+    let most = (most_entries(len) / tables).ilog2();
+    wanted.max(plain_width(counts.len() * 3 / 2)).min(most).clamp(least, *TABLE_LOGS.end())
 }
 
-/// The roots that stand for a table's counts. They are as exact as chance makes the counts.
-fn roots_of(counts: &[u32], log: u32) -> impl Iterator<Item = u32> {
+/// The weights that stand for a table's counts. They are as exact as chance makes the counts.
+fn weights_of(counts: &[u32], log: u32) -> impl Iterator<Item = u32> {
     let scale = ((4 << log) as f32 / counts.iter().sum::<u32>() as f32).min(0.4);
     counts.iter().map(move |&count| (((count as f32 * scale).sqrt() + 0.5) as u32).max(count.min(1)))
 }
@@ -229,19 +227,19 @@ fn encode(bits: &mut Writer, symbols: &[u8], counts: &[u32], lanes: usize, effor
         cells[at] = cell as u16;
         seen[cell] += 1;
     });
-    let roots = Vec::from_iter(seen.chunks(counts.len()).flat_map(|counts| roots_of(counts, log)));
-    let size_in = |order: &u32| roots.iter().map(|root| 2 * class(root >> order) + order).sum::<u32>();
+    let weights = Vec::from_iter(seen.chunks(counts.len()).flat_map(|counts| weights_of(counts, log)));
+    let size_in = |order: &u32| weights.iter().map(|weight| 2 * class(weight >> order) + order).sum::<u32>();
     let order = (0..4).min_by_key(size_in).unwrap_or(0);
     bits.bits(log - TABLE_LOGS.start(), 3);
     machine.write(bits, lanes);
     bits.bits(order, 2);
-    roots.iter().for_each(|&root| bits.golomb(root, order));
+    weights.iter().for_each(|&weight| bits.golomb(weight, order));
 
     // For each table and symbol: its frequency, and where its slots are listed.
     let (mut codes, mut slots) = (Vec::<(u32, usize)>::new(), Vec::new());
     let mut listing = [0; _];
-    for frequencies in { roots }.chunks_mut(counts.len()) {
-        let (first, is_used) = (codes.len(), frequencies.iter().any(|&root| root > 0));
+    for frequencies in { weights }.chunks_mut(counts.len()) {
+        let (first, is_used) = (codes.len(), frequencies.iter().any(|&weight| weight > 0));
         if is_used {
             share_slots(frequencies, log);
         }

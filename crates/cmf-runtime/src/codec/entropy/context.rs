@@ -1,13 +1,14 @@
 //! Which table codes a symbol. A small machine follows the symbols before it, and since its steps
 //! are built into the decoder's tables, context costs no time for each symbol.
 
-use super::ans::WAYS;
 use super::bits::{Reader, Writer};
-use super::{Effort, bits_for};
+use super::cost::{bits_for, log2};
 use crate::base::error::Result;
-use crate::codec::ensure;
+use crate::codec::{Effort, ensure};
 
 const MOST_TABLES: usize = 128;
+/// A long stream is cut into this many runs, which a processor decodes side by side.
+pub(super) const WAYS: usize = 4;
 
 /// How a level follows the groups of the symbols.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,7 +106,7 @@ impl Machine {
     pub(super) fn choose(symbols: &[u8], counts: &[u32], lanes: usize, effort: Effort) -> Self {
         use Memory::{Drift, History};
         /// Groups, and their memory. Low levels try only the first few.
-        const SHAPES: [(usize, Memory); 14] = [
+        const CANDIDATES: [(usize, Memory); 14] = [
             (3, History(1)),
             (2, History(3)),
             (8, Drift(1)),
@@ -129,15 +130,15 @@ impl Machine {
             let mut seen = vec![0; machine.tables() * counts.len()];
             machine.follow(&sample, sample.len() / (WAYS * lanes) * lanes, |_, cell| seen[cell] += 1);
             let of_table = |seen: &[u32]| {
-                let weights = seen.iter().map(|&count| 1.0 + super::log2(1.0 + count as f32 * scale) * 0.75);
+                let weights = seen.iter().map(|&count| 1.0 + log2(1.0 + count as f32 * scale) * 0.75);
                 // A table also takes time to build.
-                bits_for(seen) * scale + weights.sum::<f32>() + effort.toll(150.0)
+                bits_for(seen) * scale + weights.sum::<f32>() + effort.time_price(150.0)
             };
             seen.chunks(counts.len()).map(of_table).sum::<f32>() + (machine.levels.min(2) * counts.len()) as f32
         };
         // Each table should serve several times as many symbols as it has entries.
         let most_tables = (symbols.len() / (8 * counts.len()).max(64)).clamp(1, MOST_TABLES);
-        let shapes = SHAPES.iter().take(3 + 2 * usize::from(effort.0));
+        let candidates = CANDIDATES.iter().take(3 + 2 * usize::from(effort.0));
         let mut best = Self::new([0; 256], counts.len(), History(1), 1);
         let mut least = cost(&best);
         let mut consider = |best: &mut Self, machine: Self| {
@@ -150,7 +151,7 @@ impl Machine {
         };
         consider(&mut best, Self::new([0; 256], counts.len(), History(1), lanes));
         let own_lanes = best.lanes;
-        shapes.for_each(|&(groups, memory)| {
+        candidates.for_each(|&(groups, memory)| {
             consider(&mut best, Self::new(grouped(counts, groups), counts.len(), memory, own_lanes))
         });
         if lanes > 1 {

@@ -2,10 +2,11 @@
 //! Lempel and Ziv, 1977). Lengths count tuples.
 
 use super::bits::{Reader, Writer};
-use super::{Effort, Item, histogram, log2};
+use super::cost::{histogram, log2};
+use super::plain::Item;
 use crate::base::error::Result;
 use crate::base::memory;
-use crate::codec::{damaged, ensure};
+use crate::codec::{Effort, damaged, ensure};
 
 /// The tuples that come as they are first, then the length and the distance of a copy.
 pub(super) type Repeat = [u32; 3];

@@ -37,8 +37,8 @@ pub(super) struct Time {
 }
 
 /// The bits that stand for the time to set up one palette, and to read one value's mode.
-const PALETTE_TOLL: f32 = 100.0;
-const MIXING_TOLL: f32 = 0.3;
+const PALETTE_TIME: f32 = 100.0;
+const MIXING_TIME: f32 = 0.3;
 
 type Residual = [u32; 4];
 
@@ -99,14 +99,14 @@ impl Prices {
     }
 
     /// The best of each mode alone and of a mixture, which must earn its stream. The sample is one in
-    /// `scale` of the values, and any but mode 0 alone costs `toll` more for each.
-    fn best(trials: &Trials, scale: f32, toll: f32) -> Self {
+    /// `scale` of the values, and any but mode 0 alone costs `time_price` more for each.
+    fn best(trials: &Trials, scale: f32, time_price: f32) -> Self {
         let (len, mut mixed) = (trials[0].len() as f32, Self::new(0..trials.len()));
         (0..4).for_each(|_| mixed = mixed.refined(trials));
-        mixed.total += MIXING_TOLL * len + (32 + 8 * mixed.modes.len()) as f32 / scale;
+        mixed.total += MIXING_TIME * len + (32 + 8 * mixed.modes.len()) as f32 / scale;
         let mut all =
             Vec::from_iter((0..trials.len()).map(|mode| Self::new(mode..mode + 1).refined(trials)).chain([mixed]));
-        all[1..].iter_mut().for_each(|prices| prices.total += toll * len);
+        all[1..].iter_mut().for_each(|prices| prices.total += time_price * len);
         all.into_iter().min_by(|a, b| a.total.total_cmp(&b.total)).expect("a mode")
     }
 }
@@ -161,7 +161,7 @@ impl Values<'_> {
                 size_of_classes(&counts) * self.cells.len() as f32 / sample.len() as f32
             };
             let code = palette.code(effort).len() as f32;
-            if size(&listed) + code + effort.toll(PALETTE_TOLL) < size(plain) {
+            if size(&listed) + code + effort.time_price(PALETTE_TIME) < size(plain) {
                 total += code;
             } else {
                 *palette = Palette::default();
@@ -174,13 +174,14 @@ impl Values<'_> {
     fn plan(&self, effort: Effort) -> Result<([Palette; 4], Prices)> {
         let sample = Vec::from_iter(effort.sample(self.cells.len()).map(|value| value as u32));
         let (none, scale) = (<[Palette; 4]>::default(), self.cells.len() as f32 / sample.len() as f32);
-        let best = |trials: &Trials| Prices::best(trials, scale, effort.toll(self.time.other_modes));
-        let (trials, toll) = (self.trials(&none, &sample), effort.toll(self.time.palettes) * sample.len() as f32);
+        let best = |trials: &Trials| Prices::best(trials, scale, effort.time_price(self.time.other_modes));
+        let (trials, time_price) =
+            (self.trials(&none, &sample), effort.time_price(self.time.palettes) * sample.len() as f32);
         let plain = best(&trials);
-        if plain.total > toll {
+        if plain.total > time_price {
             let (palettes, codes) = self.palettes(&sample, &trials, &plain.choose(&trials, sample.len()), effort)?;
             let listed = (codes > 0.0).then(|| best(&self.trials(&palettes, &sample)));
-            if let Some(listed) = listed.filter(|listed| listed.total + codes / scale + toll < plain.total) {
+            if let Some(listed) = listed.filter(|listed| listed.total + codes / scale + time_price < plain.total) {
                 return Ok((palettes, listed));
             }
         }

@@ -8,7 +8,7 @@ use super::choices::{Time, Values, each};
 use super::faces::{self, Sum, WEIGHTINGS, normal_sums};
 use super::lanes::{self, BATCH, round};
 use super::residuals::{self, Residuals};
-use super::{Cell, Numbering, Shape};
+use super::{Cell, Geometry, Numbering};
 use crate::base::error::Result;
 use crate::codec::Effort;
 use crate::codec::entropy::{Reader, Writer, class, zigzag};
@@ -101,23 +101,31 @@ impl Form {
 /// Whole batches of sums, and how many of them belong to values.
 pub(crate) struct Sums(Vec<Sum>, usize);
 
-pub(crate) fn read_normals(bits: &mut Reader, shape: &Shape, normals: Numbering, form: Form) -> Result<Vec<Cell>> {
-    let sums = normal_sums(shape, normals, bits.bits(2), shape.triangles.len())?;
+pub(crate) fn read_normals(
+    bits: &mut Reader,
+    geometry: &Geometry,
+    normals: Numbering,
+    form: Form,
+) -> Result<Vec<Cell>> {
+    let sums = normal_sums(geometry, normals, bits.bits(2), geometry.triangles.len())?;
     read(bits, Sums(sums, normals.count), form)
 }
 
 pub(crate) fn write_normals(
     bits: &mut Writer,
-    shape: &Shape,
+    geometry: &Geometry,
     normals: Numbering,
     form: Form,
     cells: &[Cell],
     effort: Effort,
 ) -> Result<()> {
     // Try each weighting on the first triangles, with the normals that those should complete.
-    let tried = shape.triangles.len().min(4 * effort.samples());
-    let judged =
-        if tried == shape.triangles.len() { cells.len() } else { cells.len() * tried / shape.triangles.len() * 3 / 4 };
+    let tried = geometry.triangles.len().min(4 * effort.samples());
+    let judged = if tried == geometry.triangles.len() {
+        cells.len()
+    } else {
+        cells.len() * tried / geometry.triangles.len() * 3 / 4
+    };
     let mut best = (u32::MAX, 0);
     for weighting in 0..WEIGHTINGS {
         let size = |(predicted, &cell): (Cell, &Cell)| {
@@ -125,7 +133,7 @@ pub(crate) fn write_normals(
             (0..form.lanes).map(|lane| 1 + class(zigzag(cell[lane].wrapping_sub(predicted[lane])))).sum::<u32>()
         };
         let size = form
-            .cells(normal_sums(shape, normals.first(tried), weighting, tried)?)
+            .cells(normal_sums(geometry, normals.first(tried), weighting, tried)?)
             .into_iter()
             .zip(&cells[..judged])
             .map(size)
@@ -134,17 +142,23 @@ pub(crate) fn write_normals(
         best = best.min((if weighting == 0 { size - size / 64 } else { size }, weighting));
     }
     bits.bits(best.1, 2);
-    write(bits, Sums(normal_sums(shape, normals, best.1, shape.triangles.len())?, cells.len()), form, cells, effort)
+    write(
+        bits,
+        Sums(normal_sums(geometry, normals, best.1, geometry.triangles.len())?, cells.len()),
+        form,
+        cells,
+        effort,
+    )
 }
 
 /// An attribute that has been decoded.
 type Earlier<'a> = Option<(Numbering<'a>, &'a [Cell], Form)>;
 
 /// For each vertex, the direction in which U grows, at right angles to its normal.
-pub(crate) fn tangent_sums(shape: &Shape, uvs: Earlier, normals: Earlier) -> Result<Sums> {
-    let count = shape.numbering(None).count;
+pub(crate) fn tangent_sums(geometry: &Geometry, uvs: Earlier, normals: Earlier) -> Result<Sums> {
+    let count = geometry.numbering(None).count;
     let Some((uvs, cells, _)) = uvs else { return Ok(Sums(faces::no_sums(count)?, count)) };
-    let mut sums = faces::tangent_sums(shape, count, uvs, cells)?;
+    let mut sums = faces::tangent_sums(geometry, count, uvs, cells)?;
     if let Some((normals, cells, form)) = normals {
         for (vertex, [x, y, z, _]) in (0..).zip(&mut sums[..count]) {
             let (normal, tangent) = (form.direction(cells[normals.of(vertex)]), Vec3::new(*x, *y, *z));

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, f32x4, f32x16};
 use glam::Vec3;
 
 use super::lanes::{self, BATCH, Vectors, cross, dot, length};
-use super::{Cell, Numbering, Shape};
+use super::{Cell, Geometry, Numbering};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::codec::seams::POINT;
@@ -25,12 +25,12 @@ pub(super) fn no_sums(count: usize) -> Result<Vec<Sum>> {
 }
 
 /// For each normal, the weighted sum of the normals of its triangles among the first `count`.
-pub(super) fn normal_sums(shape: &Shape, normals: Numbering, weighting: u32, count: usize) -> Result<Vec<Sum>> {
-    let (mut all, points, positions) = (no_sums(normals.count)?, shape.numbering(Some(POINT)), shape.positions);
+pub(super) fn normal_sums(geometry: &Geometry, normals: Numbering, weighting: u32, count: usize) -> Result<Vec<Sum>> {
+    let (mut all, points, positions) = (no_sums(normals.count)?, geometry.numbering(Some(POINT)), geometry.positions);
     dispatch!(Level::new(), simd => {
         let (sums, [mut firsts, mut seconds, mut crosses]) = (&mut all[..], [[[0; 4]; BATCH]; 3]);
         let mut weights = [[1.0; BATCH]; 3];
-        for batch in shape.triangles[..count].chunks(BATCH) {
+        for batch in geometry.triangles[..count].chunks(BATCH) {
             for (at, &[a, b, c]) in (0..BATCH).zip(batch) {
                 firsts[at] = lanes::difference(simd, &positions[points.of(b)], &positions[points.of(a)]);
                 seconds[at] = lanes::difference(simd, &positions[points.of(c)], &positions[points.of(a)]);
@@ -87,12 +87,12 @@ fn angle<S: Simd>(sine: f32x16<S>, cosine: f32x16<S>) -> f32x16<S> {
 }
 
 /// For each of `count` vertices, the sum of the directions in which U grows in its triangles.
-pub(super) fn tangent_sums(shape: &Shape, count: usize, uvs: Numbering, cells: &[Cell]) -> Result<Vec<Sum>> {
-    let (mut sums, points) = (no_sums(count)?, shape.numbering(Some(POINT)));
+pub(super) fn tangent_sums(geometry: &Geometry, count: usize, uvs: Numbering, cells: &[Cell]) -> Result<Vec<Sum>> {
+    let (mut sums, points) = (no_sums(count)?, geometry.numbering(Some(POINT)));
     let difference =
         |to: &Cell, from: &Cell| Vec3::from([0, 1, 2].map(|lane| to[lane].wrapping_sub(from[lane]) as f32));
-    for &[a, b, c] in shape.triangles {
-        let side = |to| difference(&shape.positions[points.of(to)], &shape.positions[points.of(a)]);
+    for &[a, b, c] in geometry.triangles {
+        let side = |to| difference(&geometry.positions[points.of(to)], &geometry.positions[points.of(a)]);
         let [to_b, to_c] = [b, c].map(|to| difference(&cells[uvs.of(to)], &cells[uvs.of(a)]).truncate());
         let sign = if to_b.perp_dot(to_c) < 0.0 { -1.0 } else { 1.0 };
         let along = side(b) * to_c.y - side(c) * to_b.y;

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::Cell;
-use super::positions::{ONE, PARALLELOGRAM, Weights};
+use super::weights::{ONE, PARALLELOGRAM, Weights};
 use crate::codec::Effort;
 use crate::codec::entropy::log2;
 use crate::codec::traversal::{SITUATIONS, Stencil, Walk};

@@ -13,14 +13,15 @@ mod palette;
 pub(super) mod positions;
 mod residuals;
 pub(super) mod uvs;
+mod weights;
 
-use super::seams::{POINT, Seams, Vertex};
+use super::seams::{Links, POINT, Seams};
 
 /// A value as integers, in up to four lanes.
 pub(super) type Cell = [i32; 4];
 
 /// What the first two stages and the positions give the other predictors.
-pub(super) struct Shape<'a, 'seams> {
+pub(super) struct Geometry<'a, 'seams> {
     /// The corners' vertices.
     pub(super) triangles: &'a [[u32; 3]],
     /// With none, the vertices are the points.
@@ -28,7 +29,7 @@ pub(super) struct Shape<'a, 'seams> {
     pub(super) positions: &'a [Cell],
 }
 
-impl<'seams> Shape<'_, 'seams> {
+impl<'seams> Geometry<'_, 'seams> {
     /// Which value of a kind each vertex has. With no kind, each has its own.
     pub(super) fn numbering(&self, kind: Option<usize>) -> Numbering<'seams> {
         let own = |count| Numbering { vertices: &[], kind: 0, count };
@@ -42,7 +43,7 @@ impl<'seams> Shape<'_, 'seams> {
 #[derive(Clone, Copy)]
 pub(super) struct Numbering<'a> {
     /// Empty if each vertex has a value of its own.
-    vertices: &'a [Vertex],
+    vertices: &'a [Links],
     kind: usize,
     pub(super) count: usize,
 }

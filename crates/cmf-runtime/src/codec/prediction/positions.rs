@@ -6,20 +6,12 @@ use fearless_simd::{Level, dispatch, i32x4};
 use super::Cell;
 use super::choices::{Time, Values};
 use super::residuals::{self, Residuals};
+use super::weights::{ONE, PARALLELOGRAM, SHIFT, Weights};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::codec::Effort;
 use crate::codec::entropy::{Reader, Writer, unzigzag, zigzag};
 use crate::codec::traversal::{NONE, SITUATIONS, Stencil, Walk};
-
-/// The weights of a stencil's points after the first, which gets what is left of [`ONE`].
-pub(super) type Weights = [i32; 4];
-
-const SHIFT: u32 = 6;
-pub(super) const ONE: i32 = 1 << SHIFT;
-
-/// The triangle behind the gate, turned about the gate's middle.
-pub(super) const PARALLELOGRAM: Weights = [ONE, ONE, 0, 0];
 
 /// Modes 1 and up. Mode 0 takes the block's own weights for the point's situation. The gate runs
 /// from `a` to `b`, between `p` and `n`, and has `o` behind it.

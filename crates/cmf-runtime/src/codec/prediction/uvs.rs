@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 use super::choices::{Time, Values, each};
 use super::lanes::{self, BATCH, cross, dot, length, round, vectors};
 use super::residuals::Residuals;
-use super::{Cell, Numbering, Shape};
+use super::{Cell, Geometry, Numbering};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::codec::entropy::{Reader, Writer};
@@ -119,9 +119,9 @@ impl<'a> Layer<'a> {
     }
 }
 
-pub(crate) fn read(bits: &mut Reader, shape: &Shape, seams: &Seams, uvs: Numbering) -> Result<Vec<Cell>> {
+pub(crate) fn read(bits: &mut Reader, geometry: &Geometry, seams: &Seams, uvs: Numbering) -> Result<Vec<Cell>> {
     let (residuals, layer) = (Residuals::read(bits, uvs.count, 2, MODES)?, Layer::new(seams, uvs)?);
-    let mut all = if residuals.has_modes() { layer.factors(shape.positions) } else { memory::zeroed(uvs.count) }?;
+    let mut all = if residuals.has_modes() { layer.factors(geometry.positions) } else { memory::zeroed(uvs.count) }?;
     all.truncate(uvs.count);
     dispatch!(Level::new(), _simd => {
         let (cells, [for_u, for_v, ..]) = (&mut all[..], residuals.palettes());
@@ -140,14 +140,14 @@ pub(crate) fn read(bits: &mut Reader, shape: &Shape, seams: &Seams, uvs: Numberi
 
 pub(crate) fn write(
     bits: &mut Writer,
-    shape: &Shape,
+    geometry: &Geometry,
     seams: &Seams,
     uvs: Numbering,
     cells: &[Cell],
     effort: Effort,
 ) -> Result<()> {
     let layer = Layer::new(seams, uvs)?;
-    let (known, factors) = (Vec::from_iter(layer.known()), layer.factors(shape.positions)?);
+    let (known, factors) = (Vec::from_iter(layer.known()), layer.factors(geometry.positions)?);
     let predict = each(|uv, mode| {
         let [u, v] = predict(cells, uv, known[uv], &factors[uv], mode);
         [u, v, 0, 0]

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable as select;
 
-use super::{NORMAL, OLDER, UV, Vertex};
+use super::links::{Links, NORMAL, OLDER, UV};
 use crate::codec::traversal::{NO_SIDE, NONE};
 
 /// A corner can name only this many of its point's other vertices.
@@ -20,7 +20,7 @@ pub(super) struct Corner {
 
 /// The seams while they are made.
 pub(super) struct Maker<'a> {
-    pub(super) vertices: &'a mut [Vertex],
+    pub(super) vertices: &'a mut [Links],
     pub(super) around: &'a mut [[u32; 3]],
     /// For each side, the vertex at its start. A triangle's fourth is its first again, so that a
     /// side's end follows its start. The sides below 4 have `NONE`.
@@ -118,7 +118,7 @@ impl Maker<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn spell(&mut self, corner: Corner, sources: [u8; 2]) -> Option<u32> {
+    pub(super) fn add_sourced(&mut self, corner: Corner, sources: [u8; 2]) -> Option<u32> {
         let like = |source: u8| match source {
             0 => Some(NONE),
             1 => Some(corner.inherited),

@@ -1,8 +1,10 @@
 //! The second stage: which vertex each corner has. A point on a seam has several vertices, which
 //! may still share a UV or a normal. Most corners inherit theirs from the neighbouring triangle.
 
+mod links;
 mod maker;
 
+pub(super) use links::{Links, NORMAL, POINT, UV};
 use maker::{Corner, Maker};
 
 use super::entropy::{Reader, Writer};
@@ -11,14 +13,6 @@ use super::{Effort, damaged, ensure};
 use crate::base::error::Result;
 use crate::base::memory;
 
-/// A vertex is the numbers of its UV, its normal and its point, then the last vertex before it at
-/// that point, or `NONE`.
-pub(super) type Vertex = [u32; 4];
-pub(super) const UV: usize = 0;
-pub(super) const NORMAL: usize = 1;
-pub(super) const POINT: usize = 2;
-const OLDER: usize = 3;
-
 /// What a corner does. Below `OTHER`, a state has a bit for each of the UV and the normal that is
 /// new, so with 0 the corner inherits its vertex. A triangle's three states make one byte.
 mod state {
@@ -26,13 +20,13 @@ mod state {
     pub(super) const OTHER: u8 = 4;
     /// It has a new vertex, and says where the UV and the normal come from: 0 for a new value, 1
     /// for the inherited vertex's, and more for another vertex's.
-    pub(super) const SPELT: u8 = 5;
+    pub(super) const SOURCED: u8 = 5;
     pub(super) const COUNT: u8 = 6;
 }
 
 /// The vertices of a surface. They, their UVs and their normals are numbered as they come.
 pub(super) struct Seams {
-    pub(super) vertices: Vec<Vertex>,
+    pub(super) vertices: Vec<Links>,
     /// The numbers of UVs and of normals.
     pub(super) value_counts: [usize; 2],
     /// For each vertex, those around its first corner: at the start and the end of the opposite side,
@@ -105,7 +99,7 @@ impl Seams {
                         state::OTHER => {
                             maker.other(corner, if maker.has_choice(corner) { (*ranks.next()?).into() } else { 0 })
                         }
-                        _ => maker.spell(corner, *sources.next()?),
+                        _ => maker.add_sourced(corner, *sources.next()?),
                     },
                 );
                 let (first, rest) = (states % state::COUNT, states / state::COUNT);
@@ -127,7 +121,7 @@ impl Seams {
         effort: Effort,
     ) -> Result<(Self, Vec<u32>)> {
         let (mut originals, mut all_states) = (Vec::with_capacity(points), Vec::with_capacity(triangles.len()));
-        let (mut ranks, mut spelt) = (Vec::new(), Vec::new());
+        let (mut ranks, mut all_sources) = (Vec::new(), Vec::new());
         let seams = Self::make(triangles, closed, points, wanted.len(), |maker, number, corners| {
             let (mut states, mut vertices) = ([0; 3], [0; 3]);
             let [b, a, tip] = corners;
@@ -154,10 +148,10 @@ impl Seams {
                     });
                     let state = match sources {
                         [0, 0] | [0, 1] | [1, 0] => 3 - sources[UV] - 2 * sources[NORMAL],
-                        _ => state::SPELT,
+                        _ => state::SOURCED,
                     };
-                    spelt.extend(sources.iter().filter(|_| state == state::SPELT));
-                    (state, maker.spell(corner, sources)?)
+                    all_sources.extend(sources.iter().filter(|_| state == state::SOURCED));
+                    (state, maker.add_sourced(corner, sources)?)
                 };
                 originals.resize(maker.len as usize, wanted);
             }
@@ -166,7 +160,7 @@ impl Seams {
         })?;
         bits.stream(&all_states, 1, effort);
         bits.list(&ranks, effort);
-        bits.list::<u8>(&spelt, effort);
+        bits.list::<u8>(&all_sources, effort);
         Ok((seams, originals))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::NONE;
+use super::front::NONE;
 
 /// Triangle `t` of the input has the corners `3t` to `3t + 2`, which also name the sides that start there.
 pub(super) fn next_corner(corner: usize) -> usize {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::adjacency::{self, next_corner, previous_corner};
-use super::front::{Edge, Front, Room};
-use super::{NEAR, NONE, Walk, step};
+use super::front::{Edge, Front, FrontMemory, NONE};
+use super::walk::{NEAR, Walk, step};
 use crate::base::error::Result;
 use crate::codec::entropy::zigzag;
 
@@ -20,11 +20,11 @@ pub(crate) fn explore(
     vertices: &[u32],
     runs: &[Range<usize>],
 ) -> Result<(Walk, Vec<u32>)> {
-    let mut room = Room::new(points.len())?;
+    let mut front_memory = FrontMemory::new(points.len())?;
     let mut explorer = Explorer {
         points,
         across: adjacency::across(points, point_count, vertices, runs),
-        front: Front::new(&mut room, ROW_LEN),
+        front: Front::new(&mut front_memory, ROW_LEN),
         walk: Walk { row_len: ROW_LEN, ..Walk::default() },
         order: Vec::with_capacity(points.len()),
         visited: vec![false; points.len() / 3],

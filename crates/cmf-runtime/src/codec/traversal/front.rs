@@ -5,9 +5,21 @@
 
 use bytemuck::Zeroable;
 
-use super::{NO_SIDE, NONE, Stencil};
 use crate::base::error::Result;
 use crate::base::memory;
+
+/// No point, edge or vertex.
+pub(crate) const NONE: u32 = u32::MAX;
+pub(crate) const NO_SIDE: u32 = 0;
+
+/// What a new point is predicted from.
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct Stencil {
+    /// The point behind the gate, the gate's two ends, and the far ends of the previous and the next edge.
+    pub(crate) points: [u32; 5],
+    /// The place of its step in the walk, or 0 in a seed.
+    pub(crate) step: u32,
+}
 
 #[derive(Clone, Copy, Zeroable)]
 pub(super) struct Edge {
@@ -29,9 +41,9 @@ pub(super) struct Triangle {
 }
 
 /// The memory of a [`Front`].
-pub(super) struct Room(Vec<Edge>, Vec<u32>);
+pub(super) struct FrontMemory(Vec<Edge>, Vec<u32>);
 
-impl Room {
+impl FrontMemory {
     pub(super) fn new(edges: usize) -> Result<Self> {
         Ok(Self(memory::zeroed(edges)?, memory::zeroed(edges)?))
     }
@@ -58,7 +70,7 @@ pub(super) struct Front<'a> {
 }
 
 impl<'a> Front<'a> {
-    pub(super) fn new(Room(edges, waiting): &'a mut Room, row_len: u32) -> Self {
+    pub(super) fn new(FrontMemory(edges, waiting): &'a mut FrontMemory, row_len: u32) -> Self {
         let (gate, row_sides) = (Edge::zeroed(), 4 * row_len);
         Self {
             edges,
