@@ -38,6 +38,7 @@ fn outwards(floats: i32, cell: i32) -> i32 {
 
 #[inline(always)]
 fn split(grid: Grid, lane: usize, word: u32) -> (i32, i32) {
+    // The cell may be far off, as for what is not finite. The correction wraps, and reaches any bits.
     let cell = grid.cell(lane, f32::from_bits(word)).clamp(-(1 << 30), 1 << 30) as i32;
     (cell, outwards(ordered(word).wrapping_sub(ordered(grid.value(lane, cell.into()).to_bits())) as i32, cell))
 }
@@ -91,6 +92,8 @@ impl Floats {
         let (mut recent, mut used) = (Recent::new(cells.len() * self.lanes)?, [0; 2]);
         for value in cells {
             for (lane, cell) in value.iter_mut().enumerate().take(self.lanes) {
+                // The encoder met the same cells in the same order, so its table was this one,
+                // collisions and all.
                 let (is_known, correction) = recent.of(*cell);
                 let stream = usize::from(is_known);
                 ensure(used[stream] < corrections[stream].len())?;

@@ -43,11 +43,13 @@ impl Writer {
     #[inline]
     pub(super) fn all(&mut self, pieces: impl ExactSizeIterator<Item = (u64, u32)>) {
         let (mut at, mut pending, mut len) = (self.bytes.len(), self.pending, self.pending_len);
+        // Fewer than 8 bits are pending, so a piece fits the word and moves `at` by at most 7.
         self.bytes.resize(at + 7 * pieces.len() + 1, 0);
         for (value, width) in pieces {
             // Storing a whole word each time costs less than asking whether one is full.
             (pending, len) = (pending | value << len, len + width);
             self.bytes[at..at + 8].copy_from_slice(&pending.to_le_bytes());
+            // Whole bytes are done. The next store writes the partial one again, with more in it.
             (at, pending, len) = (at + len as usize / 8, pending >> (len & 56), len % 8);
         }
         self.bytes.truncate(at);
@@ -146,12 +148,14 @@ impl<'a> Reader<'a> {
         if class > 16 {
             return self.long_golomb(class, order);
         }
+        // The zeros, the one and the rest all lie in the window, for any order up to 24.
         self.skip(2 * class + 1 + order);
         Ok(((window >> (class + 1) & mask(class + order)) + (mask(class) << order)) as u32)
     }
 
     #[cold]
     fn long_golomb(&mut self, class: u32, order: u32) -> Result<u32> {
+        // This also refuses the endless zeros past the end.
         ensure(class + order <= 32)?;
         self.skip(class + 1);
         u32::try_from(u64::from(self.bits(class + order)) + (mask(class) << order)).map_err(|_| damaged())

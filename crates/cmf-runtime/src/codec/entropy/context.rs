@@ -47,7 +47,11 @@ impl Machine {
     pub(super) fn next(&self, table: usize) -> impl Fn(usize) -> usize {
         let (lane, level) = (table / self.levels, table % self.levels);
         let first = if lane + 1 == self.lanes { 0 } else { (lane + 1) * self.levels };
+        // A history is a number with a digit for each group. The oldest drops out, and leaves the
+        // lowest place free.
         let aged = level * (usize::from(self.groups[self.alphabet - 1]) + 1) % self.levels;
+        // A drift rounds towards the group, so it gets there and never passes it. Either way the level
+        // stays below `levels`, and the table is one of the next lane's.
         move |symbol| match (self.memory, usize::from(self.groups[symbol])) {
             (Memory::History(_), group) => first + aged + group,
             (Memory::Drift(shift), group) if group > level => first + level + 1 + ((group - level - 1) >> shift),
@@ -64,9 +68,11 @@ impl Machine {
                 code @ ..2 => Memory::Drift(code + 1),
                 code => Memory::History(code - 1),
             };
+            // Groups rise by at most one a symbol, so they fit a byte, and the last is the highest.
             (1..alphabet).for_each(|symbol| groups[symbol] = groups[symbol - 1] + u8::from(bits.flag()));
         }
         let machine = Self::new(groups, alphabet, memory, lanes);
+        // The counts saturate, so a long history of many groups cannot wrap to a small one.
         ensure(machine.tables() <= MOST_TABLES).map(|()| machine)
     }
 
@@ -88,6 +94,7 @@ impl Machine {
     /// symbols are runs of `len`, of which the last takes the rest.
     #[inline]
     pub(super) fn follow(&self, symbols: &[u8], len: usize, mut visit: impl FnMut(usize, usize)) {
+        // For each cell, the start of the row that follows. 128 tables of 256 symbols fit 16 bits.
         let (width, mut rows) = (self.alphabet, Vec::new());
         for table in 0..self.tables() {
             rows.extend((0..width).map(self.next(table)).map(|next| (next * width) as u16));
@@ -97,6 +104,7 @@ impl Machine {
             visit(at, cell);
             *row = rows[cell].into();
         };
+        // Each run starts in table 0, since the decoder does not yet know the symbols before it.
         let mut states = [0; WAYS];
         (0..len).for_each(|at| (0..WAYS).for_each(|way| step(&mut states[way], way * len + at)));
         (WAYS * len..symbols.len()).for_each(|at| step(&mut states[WAYS - 1], at));
@@ -167,6 +175,8 @@ fn grouped(counts: &[u32], most: usize) -> [u8; 256] {
     let (mut left, mut group, mut held) = (counts.iter().map(|&count| count as usize).sum::<usize>(), 0, 0);
     let mut groups = [0; 256];
     for (&count, slot) in counts.iter().zip(&mut groups) {
+        // Start a group once half of this symbol would take the last one past its share of what is
+        // left.
         if held > 0 && group + 1 < most && (held + count as usize / 2) * (most - group) > left {
             (left, group, held) = (left - held, group + 1, 0);
         }

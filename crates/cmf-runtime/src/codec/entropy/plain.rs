@@ -59,9 +59,11 @@ impl Item for u32 {
         let widest = classes.iter().fold(0, |widest, &class| class.max(widest));
         ensure(widest <= 32)?;
         dispatch!(Level::new(), simd => {
+            // Four numbers of 14 bits fit one peek, and two fit a 32-bit lane.
             let done = if widest <= 14 { expand_fours(simd, bits, &classes, items) } else { 0 };
             let mut local = *bits;
             for (&class, number) in classes[done..].iter().zip(&mut items[done..]) {
+                // Only in class 32 can a damaged stream make the sum wrap.
                 *number = local.bits(class.into()).wrapping_add(mask(class.into()) as u32);
             }
             *bits = local;
@@ -73,6 +75,7 @@ impl Item for u32 {
         let classes = Vec::from_iter(items.iter().map(|number| number.symbol()));
         ans::write(bits, &classes, lanes, effort);
         if classes.iter().any(|&class| class > 0) {
+            // The writer makes room as if every piece were the widest, so it gets few at a time.
             let place = |(&number, &class): (&u32, &u8)| (u64::from(number) - mask(class.into()), class.into());
             items
                 .chunks(1024)
@@ -87,13 +90,17 @@ impl Item for u32 {
 fn expand_fours<S: Simd>(simd: S, reader: &mut Reader, classes: &[u8], numbers: &mut [u32]) -> usize {
     let mut bits = *reader;
     for (&classes, numbers) in classes.as_chunks::<4>().0.iter().zip(numbers.as_chunks_mut::<4>().0) {
-        // Multiplying adds up the widths, so that each byte says where its number ends.
+        // Multiplying adds up the widths, so that each byte says where its number ends. No sum is
+        // above 56, so none carries into the next.
         let (widths, window) = (u32::from_le_bytes(classes), bits.peek());
         let ends = widths.wrapping_mul(0x0101_0101);
+        // Each pair of numbers gets a word that starts with its first. The second is then shifted down
+        // by the first's width.
         let halves = [window as u32, (window >> (ends >> 8 & 63)) as u32];
         let spread = |bytes: u32| (u32x4::splat(simd, bytes) >> u32x4::load_array(simd, [0, 8, 16, 24])) & 255;
         let shifted =
             u32x4::load_array(simd, [halves[0], halves[0], halves[1], halves[1]]) >> spread(widths << 8 & 0xFF00_FF00);
+        // A class's least number is also the mask for its bits.
         let least = (u32x4::splat(simd, 1) << spread(widths)) - 1;
         ((shifted & least) + least).store_array(numbers);
         bits.skip(ends >> 24);

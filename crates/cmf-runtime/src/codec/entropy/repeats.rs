@@ -22,11 +22,15 @@ pub(super) fn read<T: Item>(bits: &mut Reader, items: &mut [T], lanes: usize) ->
     let (mut done, mut waiting) = (0, copied as usize * lanes);
     T::read_plain(bits, &mut items[waiting..], lanes)?;
     for repeat in repeats {
+        // The items before `done` are final, and the gap up to `waiting` is as long as the copies still
+        // to come. So no copy reaches a waiting item, and after the last the rest are in place.
         let [new, len, distance] = repeat.map(|tuples| (tuples as usize).saturating_mul(lanes));
         ensure(new <= items.len() - waiting && distance > 0)?;
         items.copy_within(waiting..waiting + new, done);
         (done, waiting) = (done + new, waiting + new);
         let (source, end) = (done.checked_sub(distance).ok_or_else(damaged)?, done + len);
+        // A copy may overlap itself. What lies between `source` and `done` is always whole periods, so
+        // all of it can be copied at once, and the pieces double.
         while done < end {
             let piece = (done - source).min(end - done);
             items.copy_within(source..source + piece, done);
@@ -67,6 +71,7 @@ pub(super) fn find<T: Item>(items: &[T], lanes: usize, effort: Effort) -> Vec<Re
     }
     // As many tuples as are worth about what a repeat costs.
     let window = ((28 * u64::from(BIT) * len as u64).div_ceil(totals[len].max(1)) as usize).clamp(1, 64);
+    // The hashes are a polynomial in `FACTOR`, so taking off the shifted start leaves the window's own.
     let (power, log) = (FACTOR.wrapping_pow(window as u32), len.clamp(64, 1 << 17).ilog2() + 1);
     let slot = |at: usize| (hashes[at + window].wrapping_sub(hashes[at].wrapping_mul(power)) >> (32 - log)) as usize;
 
@@ -78,16 +83,20 @@ pub(super) fn find<T: Item>(items: &[T], lanes: usize, effort: Effort) -> Vec<Re
     let hash = |at: usize| hashes[at + window].wrapping_sub(hashes[at].wrapping_mul(power));
     let tuple = |at: usize| &items[at * lanes..][..lanes];
     let (mut repeats, mut saved, mut done, mut at) = (Vec::new(), 0, 0, 0);
+    // Repeats cover or skip the tuples before `done`, which is never past `at`.
     while at < older.len() {
         let (mut best, mut longest, mut source) = ((0, [0; 3]), 0, at);
         for _ in 0..effort.tries() {
             let Some(earlier) = older[source].checked_sub(1) else { break };
             source = earlier as usize;
+            // A slot has only the hash's high bits. The rest turn most strangers away before a
+            // comparison.
             if hash(source) != hash(at) {
                 continue;
             }
             let same = items[source * lanes..].iter().zip(&items[at * lanes..]).take_while(|(a, b)| a == b);
             let ahead = same.count() / lanes;
+            // The match may have begun before it was found, but not inside the last repeat.
             let back =
                 (1..=source.min(at - done).min(window)).take_while(|back| tuple(source - back) == tuple(at - back));
             let start = at - back.count();

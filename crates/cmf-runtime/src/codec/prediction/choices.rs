@@ -128,9 +128,12 @@ impl Values<'_> {
                 let actual = &self.cells[value as usize];
                 let mut miss = i32x4::load_array_ref(simd, actual) - i32x4::load_array_ref(simd, predicted);
                 if has_palettes {
+                    // Every actual cell is in its palette, so the decoder finds it at exactly this
+                    // place.
                     let lane = |at: usize| lookups[at].place(actual[at]).wrapping_sub(lookups[at].place(predicted[at]));
                     miss = i32x4::load_array(simd, [lane(0), lane(1), lane(2), lane(3)]);
                 }
+                // `zigzag` in each lane. Lanes out of use become 0, so that they weigh on no choice.
                 (((miss << 1) ^ (miss >> 31)) & in_use).store_array(predicted);
             }
         });
@@ -203,6 +206,7 @@ impl Values<'_> {
             }
             for (at, mode) in prices.choose(&trials, piece.len()).into_iter().enumerate() {
                 let numbers = &mut numbers[usize::from((self.is_far)(modes.len()))];
+                // Copying all four and cutting back is quicker than a copy of varying length.
                 numbers.extend_from_slice(&residuals[usize::from(mode)][at]);
                 numbers.truncate(numbers.len() + lanes - 4);
                 modes.push(mode);

@@ -16,6 +16,8 @@ const MODES: usize = 4;
 fn predict(cells: &[Cell], seams: &Seams, vertex: usize, mode: usize) -> Cell {
     let Some(before) = vertex.checked_sub(1) else { return [0; 4] };
     let [start, end, _] = seams.around[vertex];
+    // A corner of the same triangle may come later. The vertex just before stands in for it, so the
+    // encoder sees only what the decoder has.
     let (start, end) = (cells[before.min(start as usize)], cells[before.min(end as usize)]);
     [start, end, std::array::from_fn(|lane| start[lane].wrapping_add(end[lane]) >> 1), cells[before]][mode]
 }

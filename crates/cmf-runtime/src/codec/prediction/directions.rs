@@ -39,6 +39,7 @@ impl Form {
             if self.is_octahedral {
                 let scale = unit / (x.abs() + y.abs() + z.abs());
                 let (u, v, is_below) = (x * scale, y * scale, z.simd_lt(0.0));
+                // The lower half of the octahedron folds out over the square's corners.
                 let (far_u, far_v) = (unit - v.abs(), unit - u.abs());
                 let u = is_below.select(x.simd_lt(0.0).select(-far_u, far_u), u);
                 let v = is_below.select(y.simd_lt(0.0).select(-far_v, far_v), v);
@@ -176,8 +177,12 @@ pub(crate) fn read(bits: &mut Reader, Sums(sums, count): Sums, form: Form) -> Re
         for (value, (&mode, numbers)) in
             residuals.modes.iter().zip(residuals.numbers.as_chunks::<LANES>().0).enumerate()
         {
+            // Cells before `value` are decoded, and the rest are still guesses. So mode 0, and any mode
+            // of value 0, finds its own guess here.
             let source = value.saturating_sub(mode.into());
             if LANES > 2 && !form.is_octahedral && mode == 0 {
+                // The two smaller lanes are right after this, and `completed` reads no other. It
+                // changes only the largest, so the loop below gives those two again.
                 let actual =
                     std::array::from_fn(|lane| palettes[lane].correct(cells[value][lane], numbers[lane % LANES]));
                 cells[value] = form.completed(cells[value], actual);
@@ -191,6 +196,7 @@ pub(crate) fn read(bits: &mut Reader, Sums(sums, count): Sums, form: Form) -> Re
     cells.truncate(count);
     match form.lanes {
         2 if !residuals.has_palettes() => dispatch!(Level::new(), simd => {
+            // The upper two lanes get the next value's numbers, and nothing reads them.
             let numbers = residuals.numbers.windows(4).step_by(2);
             for (value, (&mode, numbers)) in residuals.modes.iter().zip(numbers).enumerate() {
                 let predicted = i32x4::load_array_ref(simd, &cells[value.saturating_sub(mode.into())]);
@@ -202,6 +208,7 @@ pub(crate) fn read(bits: &mut Reader, Sums(sums, count): Sums, form: Form) -> Re
         _ => correct::<4>(&mut cells, &residuals, form),
     }
     if form.is_octahedral {
+        // Only now, since the encoder predicts from earlier values as they were before folding.
         cells.iter_mut().for_each(|cell| form.fold(cell));
     }
     Ok(cells)
@@ -209,6 +216,7 @@ pub(crate) fn read(bits: &mut Reader, Sums(sums, count): Sums, form: Form) -> Re
 
 pub(crate) fn write(bits: &mut Writer, Sums(sums, _): Sums, form: Form, cells: &[Cell], effort: Effort) -> Result<()> {
     let guesses = form.cells(sums);
+    // A direction just across a fold from its guess is far away in the square, but its image is near.
     let cells = Vec::from_iter(cells.iter().zip(&guesses).map(|(&cell, &guess)| form.unfolded(cell, guess)));
     let predict = each(|value, mode| match mode {
         0 if !form.is_octahedral => form.completed(guesses[value], cells[value]),

@@ -41,6 +41,8 @@ pub(super) fn normal_sums(geometry: &Geometry, normals: Numbering, weighting: u3
             if weighting > 0 {
                 weigh(simd, ab, ac, length([x, y, z]), weighting, &mut weights);
             }
+            // One triangle at a time and in order: floats round at each addition, so the order is part
+            // of the format. What a short batch computed past its end is not used.
             for (at, triangle) in (0..BATCH).zip(batch) {
                 let normal = f32x4::load_array_ref(simd, bytemuck::cast_ref(&crosses[at]));
                 for corner in 0..3 {
@@ -67,6 +69,7 @@ fn weigh<S: Simd>(
     let scale = if weighting == 3 { f32x16::splat(simd, 1.0) } else { 1.0 / area };
     for (weights, cosine) in weights.iter_mut().zip([dot(ab, ac), -dot(ab, bc), dot(ac, bc)]) {
         let weight = if weighting == 1 { scale } else { angle(area, cosine) * scale };
+        // With no area the weight may be infinite or not a number, which would spoil the whole sum.
         area.simd_gt(0.0).select(weight, f32x16::splat(simd, 0.0)).store_array(weights);
     }
 }
@@ -75,6 +78,8 @@ fn weigh<S: Simd>(
 /// 4.4.49. It is part of the format, so the codec has its own.
 #[inline(always)]
 fn angle<S: Simd>(sine: f32x16<S>, cosine: f32x16<S>) -> f32x16<S> {
+    // The tangent of the acute angle less an eighth of a turn. It lies from -1 to 1, where the
+    // polynomial holds.
     let tangent = (sine - cosine.abs()) / (sine + cosine.abs());
     let mut sum = f32x16::splat(sine.simd, 0.002_866_225_7);
     for term in
@@ -94,6 +99,7 @@ pub(super) fn tangent_sums(geometry: &Geometry, count: usize, uvs: Numbering, ce
     for &[a, b, c] in geometry.triangles {
         let side = |to| difference(&geometry.positions[points.of(to)], &geometry.positions[points.of(a)]);
         let [to_b, to_c] = [b, c].map(|to| difference(&cells[uvs.of(to)], &cells[uvs.of(a)]).truncate());
+        // Only the sign of the UVs' area matters, since the direction is then made a unit long.
         let sign = if to_b.perp_dot(to_c) < 0.0 { -1.0 } else { 1.0 };
         let along = side(b) * to_c.y - side(c) * to_b.y;
         let scale = if along.length() > 0.0 { sign / along.length() } else { 0.0 };

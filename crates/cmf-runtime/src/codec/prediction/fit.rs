@@ -60,6 +60,7 @@ fn reweighted(cases: &[Case], weights: [f32; 4]) -> [f32; 4] {
             }
         }
     }
+    // Gauss-Jordan elimination. The pull makes the matrix positive definite, so no rows need swapping.
     for pivot in 0..4 {
         let unit = rows[pivot].map(|term| term / rows[pivot][pivot]);
         rows =

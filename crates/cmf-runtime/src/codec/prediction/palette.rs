@@ -34,6 +34,8 @@ impl Lookup<'_> {
         fn search(cells: &[i32], cell: i32) -> i32 {
             cells.partition_point(|&other| other < cell) as i32
         }
+        // Within the index, the place is the count before the word plus the bits below the cell's. Past
+        // it, there is no palette, or the cell is below all, or there is no index, or it is above all.
         let offset = cell.wrapping_sub(self.least).cast_unsigned();
         match self.index.get(offset as usize / 32) {
             Some([bits, before]) => (before + (bits & ((1 << (offset % 32)) - 1)).count_ones()) as i32,
@@ -51,6 +53,7 @@ impl Lookup<'_> {
             return predicted.wrapping_add(unzigzag(number));
         }
         let place = self.place(predicted).wrapping_add(unzigzag(number));
+        // Only a damaged stream leaves the palette, and any cell will do for that.
         self.cells.get(place.cast_unsigned() as usize).copied().unwrap_or(0)
     }
 }
@@ -65,6 +68,7 @@ impl Palette {
         let (least, range) =
             cells.first().zip(cells.last()).map_or((0, u32::MAX), |(&least, &most)| (least, most.abs_diff(least)));
         let words = range as usize / 32 + 1;
+        // The index stays in proportion to the cells, so a few that lie far apart cannot ask for much.
         let mut index = memory::zeroed::<[u32; 2]>(if words <= 512 + 4 * cells.len() { words } else { 0 })?;
         if !index.is_empty() {
             for offset in cells.iter().map(|cell| cell.abs_diff(least)) {
@@ -122,7 +126,8 @@ impl Palette {
         }
         if bits.flag() {
             let (sum, sides) = (unzigzag(bits.golomb(0)?), bits.stream::<u8>(len, 1)?);
-            // Every cell is written, and only those that belong are kept.
+            // Every cell is written, and only those that belong are kept. Images grow down from the middle
+            // and cells up, each by at most one a turn, so both stay within `all`.
             let (mut all, mut start, mut end) = (memory::zeroed(2 * len)?, len, len);
             for (&cell, side) in cells.iter().zip(sides) {
                 (all[start - 1], all[end]) = (sum.wrapping_sub(cell), cell);
@@ -132,6 +137,8 @@ impl Palette {
             all.drain(..start);
             cells = all;
         }
+        // Sums may have wrapped, or images crossed the cells. The index and the search both need the
+        // order.
         ensure(cells.is_sorted_by(|a, b| a < b))?;
         Self::new(cells)
     }

@@ -49,6 +49,8 @@ impl<'a> Predictor<'a> {
         let weights = &self.0[if mode == 0 { self.1.situation(stencil) } else { SITUATIONS + mode - 1 }];
         let load = |cell: &Cell| i32x4::load_array_ref(last.1.simd, cell);
         let (behind, [_, start, ..]) = (load(&cells[stencil.points[0] as usize]), stencil.points);
+        // The weights sum to zero, so this is a sum of differences from `behind`. Products may wrap,
+        // and the total is the same as if the differences had been taken first.
         let mut sum = behind * load(&weights[0]) + ONE / 2;
         for at in 2..5 {
             sum += load(&cells[stencil.points[at] as usize]) * load(&weights[at]);
@@ -90,7 +92,11 @@ fn correct<S: Simd, const PALETTES: bool>(
 ) {
     let (mut cell, mut rest, palettes) = (i32x4::splat(simd, 0), &residuals.numbers[..], residuals.palettes());
     for (point, (stencil, &mode)) in stencils.iter().zip(&residuals.modes).enumerate() {
+        // A stencil names only earlier points, which are final. The first names itself, and is still
+        // zero.
         let predicted = predictor.predict(cells, stencil, mode.into(), ((point as u32).wrapping_sub(1), cell));
+        // Four numbers are read whatever the lanes, and the spare ones cover the last point. Lanes
+        // never mix, so those of no use do no harm.
         let numbers = &rest[..4];
         rest = &rest[lanes.min(4)..];
         cell = if PALETTES {

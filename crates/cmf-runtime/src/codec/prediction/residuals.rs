@@ -27,6 +27,7 @@ impl Residuals {
             *palette = Palette::read(bits, count)?;
         }
         let modes = bits.stream::<u8>(count, 1)?;
+        // Checked once here, so that a predictor can index by a mode.
         ensure(usize::from(modes.iter().fold(0, |most, &mode| mode.max(most))) < mode_count)?;
         let (far_start, mut numbers) = ((count - bits.count(count)?) * lanes, memory::zeroed(count * lanes + 3)?);
         bits.fill(&mut numbers[..far_start], lanes)?;
@@ -55,5 +56,6 @@ impl Residuals {
 pub(super) fn add<S: Simd>(predicted: i32x4<S>, numbers: &[u32]) -> i32x4<S> {
     let numbers = u32x4::from_slice(predicted.simd, &numbers[..4]);
     let (halves, signs): (i32x4<S>, i32x4<S>) = ((numbers >> 1).bitcast(), (numbers << 31).bitcast());
+    // `unzigzag` in each lane: the low bit, spread over the word, flips the rest.
     predicted + (halves ^ (signs >> 31))
 }

@@ -45,6 +45,7 @@ fn predict(cells: &[Cell], uv: usize, known: Known, factors: &Factors, mode: usi
     let side = [end[0].wrapping_sub(start[0]), end[1].wrapping_sub(start[1])];
     let back = [start[0].wrapping_sub(behind[0]), start[1].wrapping_sub(behind[1])];
     let sum = |first: i32, second: i32, [by_first, by_second]: [i32; 2]| {
+        // Each product fits 64 bits. Their sum may just not, and wraps.
         let rounded = i64::from(first) * i64::from(by_first) + (1 << (SHIFT - 1));
         (rounded.wrapping_add(i64::from(second) * i64::from(by_second)) >> SHIFT) as i32
     };
@@ -70,6 +71,7 @@ struct Layer<'a> {
 impl<'a> Layer<'a> {
     fn new(seams: &'a Seams, uvs: Numbering<'a>) -> Result<Self> {
         let mut firsts = memory::zeroed::<u32>(uvs.count)?;
+        // Backwards, so that the first vertex is the last to write.
         (0..seams.vertices.len() as u32).rev().for_each(|vertex| firsts[uvs.of(vertex)] = vertex);
         Ok(Self { firsts, seams, uvs })
     }
@@ -83,9 +85,12 @@ impl<'a> Layer<'a> {
             move |(uv, &vertex)| {
                 let [start, end, behind] = around[vertex as usize];
                 let (start, end) = (uvs.of(start), uvs.of(end));
+                // `behind` needs no test. It is `start`, or a vertex of an earlier triangle, and UVs
+                // are numbered in the order of their first vertices.
                 if start < uv && end < uv {
                     return Known::Side([start, end, uvs.of(behind)]);
                 }
+                // Below `uv` in any case, except for UV 0, which `predict` does not look up.
                 Known::Far(select(start < uv, start, end.min(uv.wrapping_sub(1))))
             },
         )
@@ -107,8 +112,12 @@ impl<'a> Layer<'a> {
                     tips[at] = lanes::difference(simd, &tip, &origin);
                     backs[at] = lanes::difference(simd, &behind, &origin);
                 }
+                // A short last batch keeps values of the one before, whose factors go to the spare
+                // places.
                 let (side, tip, back) = (vectors(simd, &sides), vectors(simd, &tips), vectors(simd, &backs));
                 let (one, area) = ((1 << SHIFT) as f32, length(cross(tip, side)));
+                // A triangle with no area divides by zero. `round` makes the same integer of that
+                // everywhere.
                 let (scale, ratio) = (one / dot(side, side), area / length(cross(back, side)));
                 let (along, unfolded) = (dot(tip, side), dot(tip, side) + ratio * dot(back, side));
                 let (along, height) = (round(along * scale), round(area * scale));
@@ -127,9 +136,11 @@ pub(crate) fn read(bits: &mut Reader, geometry: &Geometry, seams: &Seams, uvs: N
         let (cells, [for_u, for_v, ..]) = (&mut all[..], residuals.palettes());
         let (near, far) = residuals.numbers.split_at(residuals.far_start);
         let (mut near, mut far) = (near.as_chunks::<2>().0.iter(), far.as_chunks::<2>().0.iter());
-        // Each UV takes the place of its factors.
+        // Each UV takes the place of its factors. Those before it are UVs by then, and it is
+        // predicted only from those.
         for (uv, (known, &mode)) in layer.known().zip(&residuals.modes).enumerate() {
             let [u, v] = predict(cells, uv, known, &cells[uv], mode.into());
+            // Which UVs are far follows from the seams, so a wrong count makes one list run out.
             let numbers = if let Known::Far(_) = known { far.next() } else { near.next() }.ok_or_else(damaged)?;
             (cells[uv][0], cells[uv][1]) = (for_u.correct(u, numbers[0]), for_v.correct(v, numbers[1]));
         }

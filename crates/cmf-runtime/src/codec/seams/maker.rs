@@ -32,13 +32,16 @@ pub(super) struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    /// The corners of a triangle.
+    /// The corners of a triangle, from its points and the sides that it closed.
     #[inline(always)]
     pub(super) fn meet(&self, [b, a, tip]: [u32; 3], [gate, left, right]: [u32; 3]) -> [Corner; 3] {
         let corner = |point: u32, is_joined: bool, side: u32, beside: u32| {
             let inherited = if is_joined { self.starts[side as usize] } else { self.newest[point as usize] };
             Corner { point, inherited, beside }
         };
+        // A closed side runs against ours: the gate from `a` to `b`, the left from the tip to `a`, and
+        // the right from `b` to the tip. One past a side is its end. `NO_SIDE` is 0, so the two sides
+        // together are that only if each is.
         [
             corner(b, gate != NO_SIDE, gate + 1, right),
             corner(a, gate != NO_SIDE, gate, left + 1),
@@ -50,6 +53,7 @@ impl Maker<'_> {
     #[inline(always)]
     pub(super) fn finish(&mut self, number: usize, [b, a, tip]: [u32; 3], gate: u32, first_new: u32) {
         self.starts.as_chunks_mut().0[number + 1] = [b, a, tip, b];
+        // Only the triangle that makes a vertex sets what is around it, so each vertex gets that once.
         if b >= first_new {
             self.around[b as usize] = [a, tip, a];
         }
@@ -57,12 +61,14 @@ impl Maker<'_> {
             self.around[a as usize] = [tip, b, tip];
         }
         if tip >= first_new {
-            // For each corner of a triangle, two bits name the one before it.
+            // For each corner of a triangle, two bits name the one before it. With no gate this
+            // reads a spare side, and the result is not used.
             let behind = self.starts[(gate & !3 | 0b01_00_10 >> (2 * (gate % 4)) & 3) as usize];
             self.around[tip as usize] = [b, a, select(gate == NO_SIDE, b, behind)];
         }
     }
 
+    /// `NONE` lies past the end, so it gives `NONE` again.
     #[inline(always)]
     fn older(&self, vertex: u32) -> u32 {
         self.vertices.get(vertex as usize).map_or(NONE, |vertex| vertex[OLDER])
@@ -71,12 +77,15 @@ impl Maker<'_> {
     /// One of the corner's vertices other than the inherited: the one beside it, then the newest.
     #[inline(always)]
     pub(super) fn other(&self, Corner { point, inherited, beside }: Corner, mut rank: usize) -> Option<u32> {
+        // Where a seam runs through a point, the vertex across the other side is the likeliest.
         let beside = self.starts[beside as usize];
         if beside != NONE && beside != inherited {
             let Some(rest) = rank.checked_sub(1) else { return Some(beside) };
             rank = rest;
         }
         let mut vertex = self.newest[point as usize];
+        // Each link leads to an earlier vertex, so the chain ends. At most two are passed over without
+        // counting, so the bound on the rank also bounds the time at a point of very many vertices.
         while vertex != NONE && rank < MOST_OTHERS {
             if vertex != inherited && vertex != beside {
                 let Some(rest) = rank.checked_sub(1) else { return Some(vertex) };
@@ -87,7 +96,8 @@ impl Maker<'_> {
         None
     }
 
-    /// Whether a corner must say which other vertex it has.
+    /// Whether a corner must say which other vertex it has. Of two vertices, it can only mean the one
+    /// that it does not inherit.
     #[inline(always)]
     pub(super) fn has_choice(&self, corner: Corner) -> bool {
         self.older(self.older(self.newest[corner.point as usize])) != NONE
@@ -96,11 +106,15 @@ impl Maker<'_> {
     /// Adds a vertex with the UV and the normal of the vertices `like`, or new ones for `NONE`.
     #[inline(always)]
     fn add(&mut self, point: u32, like: [u32; 2]) -> Option<u32> {
+        // It becomes its point's newest, and links to the one that was.
         let mut vertex = [0, 0, point, std::mem::replace(&mut self.newest[point as usize], self.len)];
         for kind in [UV, NORMAL] {
+            // `NONE` lies past the end, and so takes the next number. Values are thus numbered in the
+            // order of their first vertices, which the predictors rely on.
             vertex[kind] = self.vertices.get(like[kind] as usize).map_or(self.value_counts[kind], |like| like[kind]);
             self.value_counts[kind] += u32::from(like[kind] == NONE);
         }
+        // A stream that makes more vertices than its block claims fails here.
         *self.vertices.get_mut(self.len as usize)? = vertex;
         self.len += 1;
         Some(self.len - 1)
@@ -109,6 +123,7 @@ impl Maker<'_> {
     /// The corner's vertex, for a state below that of another vertex.
     #[inline(always)]
     pub(super) fn follow(&mut self, corner: Corner, state: u8) -> Option<u32> {
+        // `UV` and `NORMAL` are also the places of their bits. With nothing to inherit, both are new.
         let like = |kind: usize| if state >> kind & 1 == 1 { NONE } else { corner.inherited };
         if state == 0 && corner.inherited != NONE {
             Some(corner.inherited)
@@ -117,6 +132,7 @@ impl Maker<'_> {
         }
     }
 
+    /// A new vertex whose UV and normal come from `sources`.
     #[inline(always)]
     pub(super) fn add_sourced(&mut self, corner: Corner, sources: [u8; 2]) -> Option<u32> {
         let like = |source: u8| match source {

@@ -1,5 +1,8 @@
 //! The second stage: which vertex each corner has. A point on a seam has several vertices, which
 //! may still share a UV or a normal. Most corners inherit theirs from the neighbouring triangle.
+//!
+//! Both sides run [`Seams::make`], and differ only in how they choose a triangle's vertices: the
+//! decoder follows the states, and the encoder looks for the states that give the mesh's vertices.
 
 mod links;
 mod maker;
@@ -46,6 +49,8 @@ impl Seams {
         mut choose: impl FnMut(&mut Maker, usize, [Corner; 3]) -> Option<[u32; 3]>,
     ) -> Result<Self> {
         let (mut vertices, mut around) = (memory::zeroed(most)?, memory::zeroed(most)?);
+        // No point has a vertex yet. The four spare sides come first, so that looking beyond `NO_SIDE`
+        // finds `NONE` with no branch.
         let mut scratch = memory::filled(NONE, points + 4 * triangles.len() + 4)?;
         let (newest, starts) = scratch.split_at_mut(points);
         let mut maker = Maker {
@@ -57,9 +62,13 @@ impl Seams {
             value_counts: [0; 2],
         };
         for (number, (triangle, &closed)) in triangles.iter_mut().zip(closed).enumerate() {
+            // `closed` names only sides of earlier triangles, which have their vertices. All three
+            // corners are met before any is settled, so what one inherits never depends on the other
+            // two.
             let (corners, first_new) = (maker.meet(*triangle, closed), maker.len);
             let chosen = choose(&mut maker, number, corners).ok_or_else(damaged)?;
             maker.finish(number, chosen, closed[0], first_new);
+            // Later triangles look in `starts`, so nothing needs these points again.
             *triangle = chosen;
         }
         let (len, value_counts) =
@@ -78,6 +87,7 @@ impl Seams {
         count: usize,
     ) -> Result<Self> {
         let all_states = bits.stream::<u8>(triangles.len(), 1)?;
+        // A corner takes at most one rank or two sources.
         let (ranks, sources) = (bits.list::<u8>(3 * triangles.len())?, bits.list::<u8>(6 * triangles.len())?);
         let (all_states, mut ranks, mut sources) =
             (&all_states[..triangles.len()], ranks.iter(), sources.as_chunks::<2>().0.iter());
@@ -89,9 +99,12 @@ impl Seams {
             #[inline(always)]
             |maker, number, [b, a, tip]| {
                 let states = all_states[number];
+                // Away from seams every corner inherits, or is the first at its point.
                 if states == 0 {
                     return Some([maker.follow(b, 0)?, maker.follow(a, 0)?, maker.follow(tip, 0)?]);
                 }
+                // It gives `None` if a list runs out, or names a vertex that the point lacks.
+                // `identity` is only a place for the attribute.
                 let mut vertex = std::convert::identity(
                     #[inline(always)]
                     |corner, state| match state {
@@ -102,10 +115,13 @@ impl Seams {
                         _ => maker.add_sourced(corner, *sources.next()?),
                     },
                 );
+                // Corners settle in order, as in the encoder, since each may add a vertex. In a damaged
+                // byte the last digit may be too high, and counts as `SOURCED`.
                 let (first, rest) = (states % state::COUNT, states / state::COUNT);
                 Some([vertex(b, first)?, vertex(a, rest % state::COUNT)?, vertex(tip, rest / state::COUNT)?])
             },
         )?;
+        // With fewer, some of the caller's vertices would be left unwritten.
         ensure(seams.vertices.len() == count).map(|()| seams)
     }
 
@@ -123,10 +139,13 @@ impl Seams {
         let (mut originals, mut all_states) = (Vec::with_capacity(points), Vec::with_capacity(triangles.len()));
         let (mut ranks, mut all_sources) = (Vec::new(), Vec::new());
         let seams = Self::make(triangles, closed, points, wanted.len(), |maker, number, corners| {
+            // `originals` has the mesh's vertex for each vertex made so far. `NONE` lies past its end,
+            // so a corner with nothing to inherit never holds.
             let (mut states, mut vertices) = ([0; 3], [0; 3]);
             let [b, a, tip] = corners;
             let holds =
                 |corner: Corner, at: usize| originals.get(corner.inherited as usize) == Some(&wanted[3 * number + at]);
+            // The common case, with the result that the loop below would have.
             if holds(b, 0) && holds(a, 1) && (tip.inherited == NONE || holds(tip, 2)) {
                 all_states.push(0);
                 originals.extend((tip.inherited == NONE).then_some(wanted[3 * number + 2]));
@@ -136,21 +155,29 @@ impl Seams {
                 let (wanted, original) = (wanted[3 * number + at], |vertex: u32| originals[vertex as usize]);
                 let others = || (0..).map_while(|rank| maker.other(corner, rank));
                 let is_wanted = |&(vertex, _): &(u32, u8)| original(vertex) == wanted;
+                // The cheapest that is right: inherit, name another, or make a new one. A vertex too
+                // old to be named is made again, which costs bits but loses nothing.
                 (states[at], vertices[at]) = if corner.inherited == NONE || original(corner.inherited) == wanted {
                     (0, maker.follow(corner, 0)?)
                 } else if let Some((vertex, rank)) = { others().zip(0..).find(is_wanted) } {
+                    // With no choice the rank is 0, and the decoder reads none.
                     ranks.extend(maker.has_choice(corner).then_some(rank));
                     (state::OTHER, vertex)
                 } else {
+                    // For each value, the first vertex within reach that already has it.
                     let sources = [UV, NORMAL].map(|kind| {
                         let mut known = [corner.inherited].into_iter().chain(others());
                         known.position(|vertex| share(kind, original(vertex), wanted)).map_or(0, |rank| rank as u8 + 1)
                     });
+                    // A state's bit is set where its source is 0. Two inherited values would give state
+                    // 0, which makes no vertex, so one that differs only in another attribute is
+                    // `SOURCED`.
                     let state = match sources {
                         [0, 0] | [0, 1] | [1, 0] => 3 - sources[UV] - 2 * sources[NORMAL],
                         _ => state::SOURCED,
                     };
                     all_sources.extend(sources.iter().filter(|_| state == state::SOURCED));
+                    // For states 1 to 3 this adds the very vertex that the decoder's `follow` does.
                     (state, maker.add_sourced(corner, sources)?)
                 };
                 originals.resize(maker.len as usize, wanted);

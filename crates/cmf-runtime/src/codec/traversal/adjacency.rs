@@ -25,6 +25,7 @@ pub(super) fn across(points: &[u32], point_count: usize, vertices: &[u32], runs:
     // List the sides under their lower point, each as its higher point and its corner.
     let mut ends = vec![0u32; point_count];
     sides().for_each(|(_, from, to)| ends[from.min(to) as usize] += 1);
+    // Each count becomes its list's start, and filling the list moves that to its end.
     let total = ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
     let mut listed = vec![0u64; total as usize];
     sides().for_each(|(corner, from, to)| {
@@ -38,8 +39,10 @@ pub(super) fn across(points: &[u32], point_count: usize, vertices: &[u32], runs:
     let mut across = vec![NONE; points.len()];
     let mut join = |one: u64, other: u64, seamless: bool| {
         let (one, other) = (one as u32 as usize, other as u32 as usize);
+        // Both lie on one edge, so they run opposite ways if they start at different points.
         let fits = points[one] != points[other] && run_of[one / 3] == run_of[other / 3];
         let flows = || vertices[one] == vertices[next_corner(other)] && vertices[other] == vertices[next_corner(one)];
+        // A side is joined at most once, so `across` is its own inverse.
         if fits && across[one] == NONE && across[other] == NONE && (!seamless || flows()) {
             (across[one], across[other]) = (other as u32, one as u32);
         }
@@ -47,13 +50,16 @@ pub(super) fn across(points: &[u32], point_count: usize, vertices: &[u32], runs:
     let mut start = 0;
     for end in ends {
         let list = &mut listed[start..end as usize];
+        // This brings the sides of an edge together. No two entries are equal, so any sort gives one
+        // order.
         list.sort_unstable();
         for edge in list.chunk_by(|a, b| a >> 32 == b >> 32) {
             if let &[one, other] = edge {
                 join(one, other, false);
                 continue;
             }
-            // Where many triangles meet, those that share their vertices belong together.
+            // Where many triangles meet, those that share their vertices belong together. Each tries
+            // only the next few, which keeps the time linear.
             for seamless in [true, false] {
                 for (at, &one) in edge.iter().enumerate() {
                     edge[at + 1..].iter().take(8).for_each(|&other| join(one, other, seamless));

@@ -35,6 +35,8 @@ pub(crate) fn explore(
     let mut seed = 0;
     while explorer.order.len() < points.len() {
         if explorer.front.at == NONE {
+            // The first triangle not yet visited. No side joins two runs, so this keeps them in order.
+            // The search never goes back, so it is linear in all.
             seed += explorer.visited[seed..].iter().take_while(|&&visited| visited).count();
             explorer.seed(3 * seed);
         } else {
@@ -83,6 +85,7 @@ impl Explorer<'_> {
     fn seed(&mut self, first: usize) {
         let corners = [first, first + 1, first + 2];
         self.visit(corners);
+        // The numbers that the front is about to give to the three sides.
         self.edges[first..first + 3].copy_from_slice(&[0, 1, 2].map(|side| self.front.len + side));
         let points = corners.map(|corner| self.name(corner));
         self.front.seed(points);
@@ -92,17 +95,23 @@ impl Explorer<'_> {
     fn edge_against(&self, side: usize) -> Option<u32> {
         let other = self.across[side];
         let edge = *self.edges.get(other as usize).filter(|&&edge| edge != NONE)?;
+        // Edges pass their numbers on, so this one may since have become another side.
         (self.side_of(self.front.edge(edge)) == Some(other)).then_some(edge)
     }
 
+    /// The input's side that an open edge is. The walk has four numbers a triangle from 4 on, and
+    /// `order` three from 0. `NO_SIDE` wraps to past its end.
     fn side_of(&self, edge: &Edge) -> Option<u32> {
         self.order.get((edge.side - edge.side / 4).wrapping_sub(3) as usize).copied()
     }
 
+    /// Takes one step, and moves the front just as the decoder will.
     fn cross(&mut self) {
         self.front.settle();
         let (gate, edge) = (self.front.at, self.front.gate);
         let base = self.side_of(&edge).map_or(NONE, |side| self.across[side as usize]) as usize;
+        // `NONE` lies past the end. A neighbour that was reached another way is a border too, since a
+        // triangle is laid only once.
         if self.visited.get(base / 3).is_none_or(|&visited| visited) {
             self.walk.steps.push(step::BORDER);
             return self.front.border();
@@ -110,6 +119,8 @@ impl Explorer<'_> {
         let (left, tip) = (next_corner(base), previous_corner(base));
         self.visit([base, left, tip]);
         let number = self.numbers[self.points[tip] as usize];
+        // Equal points are not enough where several triangles share an edge: the very sides must be
+        // joined. A new tip closes nothing.
         let closes = |side, edge| number != NONE && self.edge_against(side) == Some(edge);
         match (closes(left, edge.previous), closes(tip, edge.next)) {
             (true, true) => {
@@ -127,6 +138,8 @@ impl Explorer<'_> {
                 self.front.left();
             }
             (false, false) => {
+                // A split keeps the loops true to the surface, so that later steps can close them.
+                // Where none is found, KNOWN is always right, and only costs more.
                 let split = if number == NONE { None } else { self.edge_leaving(tip) };
                 (self.edges[left], self.edges[tip]) = (gate, self.front.len);
                 if let Some(split) = split.filter(|&split| self.front.edge(split).from == number) {
@@ -152,10 +165,12 @@ impl Explorer<'_> {
             };
             self.edge_against(std::iter::successors(Some(side), beyond).take(MOST_TURNS).last()?)
         };
+        // If a border is in the way, turn the other way to the edge that arrives, and take the next.
         let arriving = || turn(corner, next_corner).map(|edge| self.front.edge(edge).next);
         turn(previous_corner(corner), previous_corner).or_else(arriving)
     }
 
+    /// The inverse of the decoder's `split_edge`.
     fn split_number(&self, edge: u32) -> u32 {
         let (mut ahead, mut behind) = (self.front.at, self.front.at);
         for steps in 0..NEAR {

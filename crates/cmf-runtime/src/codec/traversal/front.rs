@@ -10,6 +10,7 @@ use crate::base::memory;
 
 /// No point, edge or vertex.
 pub(crate) const NONE: u32 = u32::MAX;
+/// No triangle has a side below 4.
 pub(crate) const NO_SIDE: u32 = 0;
 
 /// What a new point is predicted from.
@@ -49,6 +50,8 @@ impl FrontMemory {
     }
 }
 
+/// Each edge links to its neighbours in its loop. A step reuses the number of an edge that it closes
+/// where it can, so that one neighbour's link stays right untouched.
 pub(super) struct Front<'a> {
     edges: &'a mut [Edge],
     pub(super) len: u32,
@@ -97,6 +100,7 @@ impl<'a> Front<'a> {
         &mut self.edges[edge as usize]
     }
 
+    /// Brings `edges` up to date. It must come before any walk along a loop, or a move to another gate.
     #[inline(always)]
     pub(super) fn settle(&mut self) {
         *self.edge_mut(self.at) = self.gate;
@@ -109,19 +113,24 @@ impl<'a> Front<'a> {
         self.len - 1
     }
 
+    /// Moves the gate. The old one must be settled or closed.
     #[inline(always)]
     fn start_row(&mut self, at: u32) {
         (self.at, self.gate, self.row_start, self.row_end) = (at, *self.edge(at), at, self.side + self.row_sides);
     }
 
+    /// Each edge is listed once and dropped once, so all calls together take linear time.
     #[inline(always)]
     fn go_to_newest(&mut self) {
         for (number, edge) in (self.listed..).zip(&self.edges[self.listed as usize..self.len as usize]) {
+            // Every edge is written, and only an open one is kept. There is room, since no more are
+            // waiting than have come before it.
             self.waiting[self.waiting_len] = number;
             self.waiting_len += usize::from(edge.side != NO_SIDE);
         }
         self.listed = self.len;
         while let Some(&newest) = self.waiting[..self.waiting_len].last() {
+            // It stays listed, since its number may live on in a new side.
             if self.edge(newest).side != NO_SIDE {
                 return self.start_row(newest);
             }
@@ -130,6 +139,7 @@ impl<'a> Front<'a> {
         self.at = NONE;
     }
 
+    /// Take it before the step, while the gate is still the one that the new point lies beyond.
     #[inline(always)]
     pub(super) fn stencil(&self, step: u32) -> Stencil {
         let Edge { from, to, behind, previous, next, .. } = self.gate;
@@ -154,6 +164,7 @@ impl<'a> Front<'a> {
     #[inline(always)]
     pub(super) fn grow(&mut self, tip: u32) -> Triangle {
         let (left, right, Edge { from: a, to: b, side, previous, next, .. }) = (self.at, self.new_edge(), self.gate);
+        // The previous edge already leads to `left`. The next one's link back waits for `settle`.
         *self.edge_mut(left) = Edge { from: a, to: tip, behind: b, side: self.side + 1, previous, next: right };
         self.gate = Edge { from: tip, to: b, behind: a, side: self.side + 2, previous: left, next };
         (self.at, self.side) = (right, self.side + 4);
@@ -166,6 +177,8 @@ impl<'a> Front<'a> {
         let left = self.at;
         let triangle = self.grow(self.edge(edge).from);
         self.settle();
+        // The loops now pass the tip twice. Crossing the links there makes the left side lead to
+        // `edge`, and what led to `edge` lead to the right side.
         let before = std::mem::replace(&mut self.edge_mut(edge).previous, left);
         self.edge_mut(left).next = edge;
         (self.edge_mut(before).next, self.gate.previous) = (self.at, before);
@@ -177,6 +190,8 @@ impl<'a> Front<'a> {
     pub(super) fn right(&mut self) -> Triangle {
         let Edge { from: a, to: b, side, previous, next, .. } = self.gate;
         let Edge { to: tip, side: closed, next: after, .. } = *self.edge(next);
+        // No link needs mending: the previous edge leads to the gate's number, and `after` waits for
+        // `settle`.
         self.edge_mut(next).side = NO_SIDE;
         self.gate = Edge { from: a, to: tip, behind: b, side: self.side + 1, previous, next: after };
         self.side += 4;
@@ -195,8 +210,11 @@ impl<'a> Front<'a> {
     pub(super) fn left(&mut self) -> Triangle {
         let Edge { from: a, to: b, side, previous, next, .. } = self.gate;
         let Edge { from: tip, side: closed, previous: before, .. } = *self.edge(previous);
+        // The old gate may never have been stored, but all that matters of it now is that it is closed.
+        // `before` already leads to the new gate's number.
         self.edge_mut(self.at).side = NO_SIDE;
         self.gate = Edge { from: tip, to: b, behind: a, side: self.side + 2, previous: before, next };
+        // The row's first edge must stay on the front, so the role passes to the new gate.
         self.row_start = if self.row_start == self.at { previous } else { self.row_start };
         (self.at, self.side) = (previous, self.side + 4);
         Triangle { points: [b, a, tip], closed: [side, closed, NO_SIDE] }
@@ -210,7 +228,8 @@ impl<'a> Front<'a> {
         for edge in [gate.previous, self.at, gate.next] {
             self.edge_mut(edge).side = NO_SIDE;
         }
-        // Where the surface is pinched, the loop is longer than these three.
+        // Where the surface is pinched, the loop is longer than these three, and this closes the gap.
+        // Otherwise it only touches the edges that have just left.
         (self.edge_mut(left.previous).next, self.edge_mut(right.next).previous) = (right.next, left.previous);
         self.side += 4;
         self.go_to_newest();

@@ -64,7 +64,8 @@ impl Walk {
     pub(crate) fn read(bits: &mut Reader, triangles: usize) -> Result<Self> {
         // A lone triangle takes three steps for its points and three for its borders.
         let (row_len, steps) = (bits.bits(5), bits.list::<u8>(6 * triangles)?);
-        // Counting in bytes lets the compiler take many steps at once.
+        // Counting in bytes lets the compiler take many steps at once. A piece is too short to
+        // overflow one.
         let in_piece = |piece: &[u8], kind| piece.iter().fold(0u8, |sum, &step| sum + u8::from(step == kind));
         let count = |kind| steps.chunks(192).map(|piece| usize::from(in_piece(piece, kind))).sum();
         let (splits, known) = (bits.stream(count(step::SPLIT), 1)?, bits.stream(count(step::KNOWN), 1)?);
@@ -75,8 +76,10 @@ impl Walk {
     /// around a new point, and so about where it lies. Those steps are the odd ones.
     #[inline(always)]
     pub(crate) fn situation(&self, stencil: &Stencil) -> usize {
+        // A seed's 0 wraps to past the end, and gives situation 0.
         let around = self.steps.get((stencil.step as usize).wrapping_sub(1)..).and_then(<[u8]>::first_chunk);
         let around = around.map_or(0, |&four| u32::from_le_bytes(four));
+        // The multiplication gathers the low bits of bytes 0, 2 and 3 into the top three bits.
         ((around & 0x0101_0001).wrapping_mul(0x2000_4080) >> 29) as usize
     }
 
@@ -85,12 +88,16 @@ impl Walk {
     pub(crate) fn replay<const LINKED: bool>(&self, count: usize) -> Result<Surface> {
         let (triangles, closed) = (memory::zeroed(count)?, memory::zeroed(if LINKED { count } else { 0 })?);
         let mut surface = Surface { triangles, closed, stencils: memory::zeroed(self.points)? };
+        // NEW, SPLIT and KNOWN make one edge each, in a seed too, and no other step makes any. The
+        // counts come from the steps themselves, so neither edges nor stencils can run out.
         let mut front_memory = FrontMemory::new(self.points + self.splits.len() + self.known.len())?;
         let mut front = Front::new(&mut front_memory, self.row_len);
         let (steps, mut splits, mut known) = (&self.steps[..], self.splits.iter(), self.known.iter());
         let (mut at, mut points, mut last_known) = (0, 0u32, 0u32);
         let mut known_point = |points: u32| {
             last_known = last_known.wrapping_add_signed(unzigzag(*known.next().ok_or_else(damaged)?));
+            // The only point that a stream names outright. All others are new or come from the front,
+            // so every corner is a point that exists.
             ensure(last_known < points).map(|()| last_known)
         };
         let (mut triangles, mut links) = (surface.triangles.iter_mut(), surface.closed.iter_mut());
@@ -98,6 +105,7 @@ impl Walk {
         let mut keep = std::convert::identity(
             #[inline(always)]
             |Triangle { points, closed }| {
+                // Too many triangles fail here, and too few at the end.
                 *triangles.next().ok_or_else(damaged)? = points;
                 if LINKED {
                     *links.next().ok_or_else(damaged)? = closed;
@@ -108,6 +116,8 @@ impl Walk {
 
         while at < steps.len() {
             if front.at == NONE {
+                // Corners not yet known stand at the newest point, so a stencil names only earlier
+                // points. The block's first has none, and names itself.
                 let mut seed = [points.saturating_sub(1); 3];
                 for corner in 0..3 {
                     let (a, b) = (seed[0], seed[corner.max(1) - 1]);
@@ -124,7 +134,8 @@ impl Walk {
                 keep(front.seed(seed))?;
                 at += 3;
             }
-            // Nine steps in ten are of two kinds, which get a loop of their own.
+            // Nine steps in ten are of two kinds, which get a loop of their own. Both leave a gate, so
+            // it need not look for a seed.
             while let Some(&step @ (step::NEW | step::RIGHT)) = steps.get(at) {
                 if step == step::NEW {
                     stencils[points as usize] = front.stencil(at as u32);
@@ -137,6 +148,7 @@ impl Walk {
             }
             match steps.get(at) {
                 None => break,
+                // Of the rest, only END and BORDER can leave no gate.
                 Some(&step::LEFT) => keep(front.left())?,
                 Some(&step::END) => keep(front.end())?,
                 Some(&step::BORDER) => front.border(),
@@ -159,6 +171,8 @@ impl Walk {
 fn split_edge(front: &mut Front, number: u32) -> Result<u32> {
     front.settle();
     if number >= 2 * NEAR {
+        // There is a gate, so there is an edge. A damaged stream may name a closed one: that tangles
+        // the loops, but every link is still an edge, and no step follows links without a bound.
         return (front.len - 1).checked_sub(number - 2 * NEAR).ok_or_else(damaged);
     }
     let mut edge = front.at;
