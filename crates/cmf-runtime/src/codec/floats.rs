@@ -157,3 +157,61 @@ fn choose_grid(words: &[Cell], lanes: usize, own: Option<Grid>, effort: Effort) 
         .min_by_key(size)
         .expect("the binary grid")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::codec::testing::{EFFORT, Random, assert_refused, read_whole, written};
+
+    /// The grid's step, the cells and the bytes of the head, once the very bits have come back.
+    #[track_caller]
+    fn round_trip(values: &[f32], own: Option<Grid>) -> (f64, Vec<i32>, usize) {
+        let words: &[Cell] = bytemuck::cast_slice(values);
+        let mut cells = words.to_vec();
+        let bytes = written(|bits| _ = write(bits, &mut cells, 4, own, EFFORT).unwrap());
+        let floats = read_whole(&bytes, |bits| Floats::read(bits, words.len(), 4, own));
+        let mut restored = cells.clone();
+        floats.restore(&mut restored).unwrap();
+        assert_eq!(restored, words);
+        (floats.grid.step, cells.into_flattened(), bytes.len())
+    }
+
+    #[test]
+    fn decimals_and_quantised_values_need_no_corrections() {
+        assert_eq!(round_trip(&[0.001, -1.234, 56.789, 0.0], None), (0.001, vec![1, -1234, 56_789, 0], 2));
+        let grid = Grid { step: 1.0 / 3.0, origin: [0.1, 0.2, 0.3] };
+        let cells = [5, -7, 1000, 2];
+        let values: [f32; 4] = std::array::from_fn(|lane| grid.value(lane, cells[lane].into()));
+        assert_eq!(round_trip(&values, Some(grid)), (grid.step, cells.to_vec(), 1));
+    }
+
+    #[test]
+    fn any_bits_come_back() {
+        let mut random = Random(1);
+        let odd = [-0.0, f32::NAN, -f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 1e-45];
+        let values = Vec::from_iter((0..200).map(|_| f32::from_bits(random.word())).chain(odd));
+        for own in [None, Some(Grid { step: 0.25, origin: [1.0; 3] })] {
+            round_trip(&values, own);
+            round_trip(&odd, own);
+        }
+    }
+
+    #[test]
+    fn a_value_and_its_negative_share_one_correction() {
+        let mut recent = Recent::new(8).unwrap();
+        *recent.of(1234).1 = 7;
+        assert_eq!((recent.of(-1234), outwards(7, -1234)), ((true, &mut 7), -7));
+        assert_eq!(recent.of(1235), (false, &mut 0));
+    }
+
+    #[test]
+    fn a_missing_grid_or_correction_is_refused() {
+        assert_refused(Floats::read(&mut Reader::new(&[0; 2]), 1, 1, None));
+        let grid = Grid { step: 1.0, origin: [0.0; 3] };
+        let floats = Floats { grid, lanes: 1, corrections: Some([vec![2], vec![0]]) };
+        let mut cells = [[1, 0, 0, 0], [-1, 0, 0, 0]];
+        floats.restore(&mut cells).unwrap();
+        assert_eq!(cells.map(|cell| f32::from_bits(cell[0] as u32)), [1.0f32.next_up(), -1.0f32.next_up()]);
+        assert_refused(floats.restore(&mut [[1, 0, 0, 0], [2, 0, 0, 0]]));
+    }
+}

@@ -19,6 +19,8 @@ mod floats;
 mod prediction;
 mod revision;
 mod seams;
+#[cfg(test)]
+mod testing;
 mod traversal;
 
 use budget::Budget;

@@ -9,6 +9,8 @@ mod cost;
 mod plain;
 mod repeats;
 mod streams;
+#[cfg(test)]
+mod tests;
 
 pub(super) use bits::{Reader, Writer, class, unzigzag, zigzag};
 pub(super) use cost::{bits_for, log2};

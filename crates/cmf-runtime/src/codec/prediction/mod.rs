@@ -12,6 +12,8 @@ mod lanes;
 mod palette;
 pub(super) mod positions;
 mod residuals;
+#[cfg(test)]
+mod tests;
 pub(super) mod uvs;
 mod weights;
 

@@ -6,6 +6,8 @@
 
 mod links;
 mod maker;
+#[cfg(test)]
+mod tests;
 
 pub(super) use links::{Links, NORMAL, POINT, UV};
 use maker::{Corner, Maker};

@@ -6,6 +6,8 @@
 mod adjacency;
 mod explore;
 mod front;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub(super) use explore::explore;
