@@ -6,7 +6,7 @@ use std::path::Path;
 use cmf::{LoadOptions, Mesh, SaveOptions, Target};
 use glam::{DVec3, Vec3};
 
-use crate::support::{area, cases, corpus, vector_area, volume};
+use crate::support::{area, cases, expected_rows, required_corpus, vector_area, volume};
 
 /// What the message must hold for each file that is an error.
 const MESSAGES: [(&str, &[&str]); 6] = [
@@ -24,19 +24,14 @@ fn cases_convert_as_expected() {
 }
 
 #[test]
+#[ignore = "needs CMF_CORPUS"]
 fn the_corpus_converts_as_expected() {
-    if let Some(folder) = corpus() {
-        check_folder(&folder, 0.02);
-    }
+    check_folder(&required_corpus(), 0.02);
 }
 
 fn check_folder(folder: &Path, area_tolerance: f64) {
-    let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
-    let mut lines = table.lines().map(|line| line.split('\t'));
-    let columns = lines.next().unwrap();
-    for line in lines {
-        let row: HashMap<_, _> = columns.clone().zip(line).collect();
-        let name = row["file"];
+    for row in expected_rows(folder) {
+        let name = &row["file"];
         let mut file = Vec::new();
         let result = cmf::convert(
             &folder.join(name),
@@ -55,8 +50,8 @@ fn check_folder(folder: &Path, area_tolerance: f64) {
     }
 }
 
-fn check_row(mesh: &Mesh, row: &HashMap<&str, &str>, area_tolerance: f64) {
-    let name = row["file"];
+fn check_row(mesh: &Mesh, row: &HashMap<String, String>, area_tolerance: f64) {
+    let name = &row["file"];
     let number = |column: &str| row[column].parse::<f64>().unwrap();
     let vector = |column: &str| DVec3::from_slice(&Vec::from_iter(row[column].split(',').map(|x| x.parse().unwrap())));
     let (expected_area, diagonal) = (number("area"), vector("bbox_min").distance(vector("bbox_max")));

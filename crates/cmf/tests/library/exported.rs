@@ -3,7 +3,7 @@
 use cmf::{Edits, LoadOptions, Mesh, Normals};
 use glam::Vec3;
 
-use crate::support::{area, assert_near, corpus, exported, triangles, volume};
+use crate::support::{area, assert_near, exported, required_corpus, triangles, volume};
 
 fn load(name: &str, edits: Edits) -> Mesh {
     cmf::load(exported(name), &LoadOptions { edits, ..Default::default() }).unwrap().mesh
@@ -129,9 +129,9 @@ fn skins_and_morphs_come_out_posed_with_the_artists_normals() {
 }
 
 #[test]
+#[ignore = "needs CMF_CORPUS"]
 fn a_real_skinned_model_stands_as_in_blender() {
-    let Some(folder) = corpus() else { return };
-    let loaded = cmf::load(folder.join("gltf/CesiumMan.glb"), &LoadOptions::default()).unwrap();
+    let loaded = cmf::load(required_corpus().join("gltf/CesiumMan.glb"), &LoadOptions::default()).unwrap();
     assert_near(loaded.mesh.bounds().min, [-0.131, 0.0, -0.56914], 1e-4);
     assert_near(loaded.mesh.bounds().max, [0.18095, 1.50655, 0.56914], 1e-4);
     assert!(volume(&loaded.mesh) > 0.0);

@@ -41,24 +41,31 @@ fn wide(vertices: usize) -> Mesh {
     Mesh::new(Attribute::per_corner(Vec::from_iter((0..vertices).map(|n| [n as f32, (n % 2) as f32, 0.0])))).unwrap()
 }
 
-#[test]
-fn everything_comes_back() {
-    for before in [scene(), wide(65535), wide(65538)].into_iter().chain(corpus_models()) {
-        let after = round_trip(&before);
-        let summary = |mesh: &Mesh| {
-            let material = |part: &Part| part.material.map(|index| mesh.materials()[index].name.clone());
-            Vec::from_iter(mesh.parts().iter().map(|part| (part.name.clone(), part.triangle_count(), material(part))))
-        };
-        assert_eq!(summary(&after), summary(&before));
-        let corners =
-            before.parts().iter().flat_map(Part::triangles).flat_map(|triangle| 3 * triangle..3 * triangle + 3);
-        for (new, old) in corners.enumerate() {
-            assert_eq!(after.positions().at(new), before.positions().at(old));
-            if let Some(uvs) = before.uvs() {
-                assert_near(after.uvs().unwrap().at(new), uvs.at(old), 1e-4);
-            }
+fn assert_parts_come_back(before: Mesh) {
+    let after = round_trip(&before);
+    let summary = |mesh: &Mesh| {
+        let material = |part: &Part| part.material.map(|index| mesh.materials()[index].name.clone());
+        Vec::from_iter(mesh.parts().iter().map(|part| (part.name.clone(), part.triangle_count(), material(part))))
+    };
+    assert_eq!(summary(&after), summary(&before));
+    let corners = before.parts().iter().flat_map(Part::triangles).flat_map(|triangle| 3 * triangle..3 * triangle + 3);
+    for (new, old) in corners.enumerate() {
+        assert_eq!(after.positions().at(new), before.positions().at(old));
+        if let Some(uvs) = before.uvs() {
+            assert_near(after.uvs().unwrap().at(new), uvs.at(old), 1e-4);
         }
     }
+}
+
+#[test]
+#[ignore = "needs CMF_CORPUS"]
+fn the_corpus_comes_back() {
+    corpus_models().for_each(assert_parts_come_back);
+}
+
+#[test]
+fn everything_comes_back() {
+    [scene(), wide(65535), wide(65538)].into_iter().for_each(assert_parts_come_back);
     let (before, after) = (scene(), round_trip(&scene()));
     assert_eq!(after.materials(), before.materials());
     assert!(after.normals().unwrap().corners().eq(before.normals().unwrap().corners()));
@@ -117,13 +124,23 @@ fn only_our_own_glb_is_replaced() {
 fn the_khronos_validator_finds_no_error() {
     let all = Attributes::default();
     let second_uvs_alone = wide(3).with_second_uvs(Attribute::per_corner(vec![[0.0; 2]; 3])).unwrap();
-    let meshes = [scene(), awkward(), wide(65535), wide(65538), second_uvs_alone].into_iter().chain(corpus_models());
+    let meshes = [scene(), awkward(), wide(65535), wide(65538), second_uvs_alone].map(|mesh| (mesh, all));
     let fewer =
         [Attributes { uvs: false, ..all }, Attributes { normals: false, ..all }].map(|fewer| (awkward(), fewer));
+    assert_valid(meshes.into_iter().chain(fewer));
+}
+
+#[test]
+#[ignore = "needs CMF_CORPUS, and Node.js with gltf-validator in NODE_PATH"]
+fn the_khronos_validator_finds_no_error_in_the_corpus() {
+    assert_valid(corpus_models().map(|mesh| (mesh, Attributes::default())));
+}
+
+fn assert_valid(meshes: impl Iterator<Item = (Mesh, Attributes)>) {
     let folder = folder_with_images();
     let mut command = Command::new("node");
     command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/validate-glb.js"));
-    for (number, (mesh, attributes)) in meshes.map(|mesh| (mesh, all)).chain(fewer).enumerate() {
+    for (number, (mesh, attributes)) in meshes.enumerate() {
         let path = folder.path().join(format!("{number}.glb"));
         cmf::save(&mesh, &path, &SaveOptions { attributes, ..Default::default() }).unwrap();
         command.arg(path);

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3, Vec4};
 use proptest::prelude::*;
 
 use crate::samples::*;
-use crate::support::{cases, corpus, corpus_models};
+use crate::support::{cases, corpus_models, required_corpus};
 
 /// The positions of a triangle, and at each corner the attribute that a test is about.
 #[derive(Clone, Copy)]
@@ -290,7 +290,7 @@ fn levels_are_the_same_on_any_number_of_threads() {
 #[test]
 #[ignore = "needs CMF_CORPUS"]
 fn real_props_keep_their_colours_and_still_shrink() {
-    let paths = std::fs::read_dir(corpus().unwrap().join("props")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = std::fs::read_dir(required_corpus().join("props")).unwrap().map(|entry| entry.unwrap().path());
     let paths = Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|extension| extension == "gltf")));
     for options in encodings(5) {
         let mut kept = 0.0;

@@ -1,5 +1,6 @@
 //! The library as its users call it. One program, so that it links once.
 
+mod buffers;
 mod damaged;
 mod edits;
 mod expected;
@@ -15,6 +16,7 @@ mod packed;
 mod ply;
 mod polygons;
 mod precision;
+mod releases;
 mod round_trips;
 mod samples;
 mod shading;

@@ -20,7 +20,7 @@ fn fine() -> SaveOptions {
     }
 }
 
-fn decoded(view: &View) -> cmf::Result<(Vec<u8>, Vec<usize>)> {
+pub fn decoded(view: &View) -> cmf::Result<(Vec<u8>, Vec<usize>)> {
     let model = view.description();
     // An odd address, and bytes that must all be overwritten.
     let (mut vertices, mut indices) =
@@ -148,6 +148,7 @@ proptest! {
 }
 
 #[test]
+#[ignore = "needs CMF_CORPUS"]
 fn the_corpus_comes_back() {
     for mesh in corpus_models() {
         round_trip(&mesh, &lossless());

@@ -192,7 +192,7 @@ fn srgb_bytes_come_back_exactly() {
         )
     };
     let parts = vec![Part::new("painted", None, 0..256), Part::new("baked", None, 256..258)];
-    let mixed = colored(greys(&ply).into_iter().step_by(3).chain([0.3333, 0.6543])).with_parts(parts, Vec::new());
+    let mixed = colored(greys(&ply).into_iter().step_by(3).chain([0.3333, 0.7177])).with_parts(parts, Vec::new());
     for mesh in [ply, obj(String::from_iter((0..=255).map(line))), mixed.unwrap()] {
         for options in [SaveOptions::packed(), quantized(Quantization::default())] {
             assert!(greys(&saved_and_loaded(&mesh, &options)) == greys(&mesh));

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use cmf::Mesh;
@@ -13,6 +14,11 @@ pub fn cases() -> PathBuf {
 pub fn corpus() -> Option<PathBuf> {
     let folder = PathBuf::from(std::env::var_os("CMF_CORPUS")?);
     Some(Some(folder.join("corpus")).filter(|inner| inner.is_dir()).unwrap_or(folder))
+}
+
+/// The same for a test that is ignored unless it is asked for, and has nothing to check without it.
+pub fn required_corpus() -> PathBuf {
+    corpus().expect("CMF_CORPUS must name the folder of real models")
 }
 
 pub fn triangles(mesh: &Mesh) -> impl Iterator<Item = [DVec3; 3]> {
@@ -45,11 +51,30 @@ pub fn only(patterns: &[&str]) -> cmf::LoadOptions {
     cmf::LoadOptions { edits, ..Default::default() }
 }
 
-/// Every model in the corpus that loads; none without a corpus.
+/// The files in each folder of `folder`, in order. There must be some.
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files = Vec::from_iter(entries(folder.into()).filter(|path| path.is_dir()).flat_map(entries));
+    assert!(!files.is_empty(), "{folder:?} is empty");
+    files.sort();
+    files
+}
+
+/// The rows of a folder's `expected.tsv`, by the names of the columns.
+pub fn expected_rows(folder: &Path) -> Vec<HashMap<String, String>> {
+    let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
+    let mut lines = table.lines().map(|line| line.split('\t').map(String::from));
+    let columns = lines.next().unwrap();
+    lines.map(|line| columns.clone().zip(line).collect()).collect()
+}
+
+/// Every model in the corpus, except those that are expected to be errors.
 pub fn corpus_models() -> impl Iterator<Item = Mesh> {
-    let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let paths = corpus().into_iter().flat_map(entries).flat_map(entries);
-    paths.filter_map(|path| Some(cmf::load(path, &Default::default()).ok()?.mesh))
+    let folder = required_corpus();
+    let errors = expected_rows(&folder).into_iter().filter(|row| row["outcome"] == "error");
+    let errors = Vec::from_iter(errors.map(|row| folder.join(&row["file"])));
+    let is_model = move |path: &PathBuf| cmf::Format::of_path(path).is_some() && !errors.contains(path);
+    files_below(&folder).into_iter().filter(is_model).map(|path| cmf::load(path, &Default::default()).unwrap().mesh)
 }
 
 /// Reads a file of some format from memory.

@@ -110,6 +110,7 @@ fn threads_do_not_change_them() {
 }
 
 #[test]
+#[ignore = "needs CMF_CORPUS"]
 fn real_models_get_unit_tangents_in_their_surface() {
     for mesh in corpus_models().filter(|mesh| mesh.uvs().is_some() && mesh.tangents().is_none()) {
         let mesh = with_tangents(mesh, 0).unwrap();

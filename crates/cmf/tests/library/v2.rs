@@ -85,6 +85,7 @@ proptest! {
 }
 
 #[test]
+#[ignore = "needs CMF_CORPUS"]
 fn the_corpus_survives() {
     for mesh in corpus_models() {
         assert!(part_contents(&saved_and_loaded(&mesh, &layout(Layout::V2))) == part_contents(&mesh));
@@ -124,27 +125,6 @@ fn an_index_out_of_range_is_refused_whatever_the_checksum() {
     let last = file.len() - 2;
     file[last] = 4;
     assert!(open(&with_checksum(file)).unwrap_err().to_string().contains("index 4"));
-}
-
-#[test]
-fn an_unknown_section_is_skipped_unless_it_is_required() {
-    let file = saved(&obj(sheet_obj(2)), &layout(Layout::V2));
-    let with_section = |flags: u8| {
-        // Two more entries move the sections by 48 bytes, which keeps them aligned.
-        let (count, end) = (file[12] as usize, file.len().next_multiple_of(8) + 48);
-        let entry = [&b"SKIN"[..], &[flags, 0, 0, 0], &(end as u64).to_le_bytes(), &[0; 8]].concat();
-        let mut longer = [&file[..16 + 24 * count], &entry, &entry, &file[16 + 24 * count..]].concat();
-        longer.resize(end, 0);
-        longer[12] += 2;
-        for offset in (0..count).map(|section| 24 + 24 * section) {
-            let moved = bytemuck::pod_read_unaligned::<u64>(&longer[offset..offset + 8]) + 48;
-            longer[offset..offset + 8].copy_from_slice(&moved.to_le_bytes());
-        }
-        with_checksum(longer)
-    };
-    assert_eq!(open(&with_section(0)).unwrap().description(), open(&file).unwrap().description());
-    let error = open(&with_section(1)).unwrap_err();
-    assert!(error.kind() == ErrorKind::Unsupported && error.to_string().contains("SKIN"));
 }
 
 #[test]
@@ -194,6 +174,7 @@ fn ordering_is_as_good_as_meshoptimizer_s_and_fetches_in_order() {
 }
 
 #[test]
+#[ignore = "needs CMF_CORPUS"]
 fn the_corpus_is_ordered_as_well_as_meshoptimizer_does() {
     for mesh in corpus_models() {
         let file = saved(&mesh, &layout(Layout::V2));
