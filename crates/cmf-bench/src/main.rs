@@ -3,6 +3,7 @@
 //! `cmf-bench [--write] [SUITE...]` runs the named suites, or all. `--write` also puts their tables
 //! into that page. Build the commands first: `make bench` does both.
 
+mod command;
 mod inputs;
 mod measure;
 mod places;

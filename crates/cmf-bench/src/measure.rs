@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
+use crate::command::run;
 use crate::places;
 
 /// The best time of several runs, and the peak resident memory if it is known.
@@ -117,12 +118,4 @@ fn best_of(seconds: f64, mut once: impl FnMut() -> Result<f64>) -> Result<f64> {
         best = best.min(once()?);
     }
     Ok(best)
-}
-
-/// Runs a command that must succeed, and returns what it printed.
-pub fn run(command: &mut Command) -> Result<String> {
-    let output =
-        command.output().with_context(|| format!("cannot run {command:?}; docs/benchmarks.md lists the peers"))?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

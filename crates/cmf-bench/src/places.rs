@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::measure;
+use crate::command;
 
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -41,14 +41,14 @@ pub fn peer(source: &str, flags: &[&str]) -> Result<PathBuf> {
     let program = scratch(source)?.with_extension("");
     let compiler = if source.ends_with(".c") { "cc" } else { "c++" };
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("peers").join(source);
-    measure::run(Command::new(compiler).args(["-O3", "-DNDEBUG"]).arg(source).arg("-o").arg(&program).args(flags))?;
+    command::run(Command::new(compiler).args(["-O3", "-DNDEBUG"]).arg(source).arg("-o").arg(&program).args(flags))?;
     Ok(program)
 }
 
 /// A Python that has Blender 5.0 as a module, installed where `make test-blender` puts it.
 pub fn blender_python() -> Result<PathBuf> {
     let homes = std::env::var_os("BLENDER_ENVS").map_or_else(|| repository().join("target/bpy"), PathBuf::from);
-    Ok(measure::run(Command::new(repository().join("blender/environment")).arg("5.0").arg(homes))?.trim_end().into())
+    Ok(command::run(Command::new(repository().join("blender/environment")).arg("5.0").arg(homes))?.trim_end().into())
 }
 
 fn made(folder: PathBuf) -> Result<PathBuf> {

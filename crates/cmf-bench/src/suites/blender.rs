@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 
 use crate::inputs::obj::Style;
 use crate::inputs::shapes::{self, Faces};
-use crate::measure::{self, Cost};
+use crate::measure::Cost;
 use crate::table::Table;
-use crate::{inputs, places};
+use crate::{command, inputs, places};
 
 pub fn run() -> Result<Vec<Table>> {
     let blender = Blender::new()?;
@@ -52,7 +52,7 @@ impl Blender {
     /// Packs the add-on with the library that `make` built.
     fn new() -> Result<Self> {
         let in_repository = |path| places::repository().join(path);
-        let printed_path = |command: &mut Command| measure::run(command).map(|line| PathBuf::from(line.trim_end()));
+        let printed_path = |command: &mut Command| command::run(command).map(|line| PathBuf::from(line.trim_end()));
         let python = places::blender_python()?;
         let package = [in_repository("blender/package.py"), places::built("libcmf.so"), places::scratch("add-on")?];
         Ok(Self { add_on: printed_path(Command::new(&python).args(package))?, python })
@@ -61,7 +61,7 @@ impl Blender {
     fn run(&self, scene: &Path, operator: &str, file: &Path, settings: &str) -> Result<String> {
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("peers/in_blender.py");
         let words = [&script, &self.add_on, scene, operator.as_ref(), file];
-        measure::run(Command::new(&self.python).args(words).args(settings.split_whitespace()))
+        command::run(Command::new(&self.python).args(words).args(settings.split_whitespace()))
     }
 
     fn cost(&self, scene: &Path, operator: &str, file: &str, settings: &str) -> Result<Cost> {

@@ -6,9 +6,9 @@ use std::process::Command;
 use anyhow::Result;
 use cmf::SaveOptions;
 
-use crate::measure::{self, Cost};
+use crate::measure::Cost;
 use crate::table::{self, Table};
-use crate::{inputs, places};
+use crate::{command, inputs, places};
 
 pub fn run() -> Result<Vec<Table>> {
     let (include, library) = (places::repository().join("crates/cmf-capi/include"), places::built("lib/libcmf.a"));
@@ -43,7 +43,7 @@ fn cost(program: &Path, way: &str, job: &str, arguments: &[&Path]) -> Result<Cos
     let report = places::scratch("peak-memory")?;
     let mut command = Command::new("time");
     let seconds =
-        measure::run(command.args(["-f", "%M", "-o"]).arg(&report).arg(program).args([way, job]).args(arguments))?;
+        command::run(command.args(["-f", "%M", "-o"]).arg(&report).arg(program).args([way, job]).args(arguments))?;
     let kilobytes: u64 = std::fs::read_to_string(report)?.trim().parse()?;
     Ok(Cost { seconds: seconds.trim().parse()?, bytes: Some(kilobytes << 10) })
 }

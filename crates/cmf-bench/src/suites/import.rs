@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::measure::{self, Job};
 use crate::table::Table;
-use crate::{inputs, places};
+use crate::{command, inputs, places};
 
 /// Each kind of file, and how its name ends.
 const KINDS: [(&str, &str); 6] = [
@@ -53,6 +53,6 @@ pub fn run() -> Result<Vec<Table>> {
 fn exported(model: &Path, kind: &str, name: &str) -> Result<PathBuf> {
     inputs::cached(name, |path| {
         let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("peers/export.py");
-        measure::run(Command::new(places::blender_python()?).arg(script).arg(model).arg(kind).arg(path)).map(drop)
+        command::run(Command::new(places::blender_python()?).arg(script).arg(model).arg(kind).arg(path)).map(drop)
     })
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use cmf::{Edits, Format, LoadOptions, Normals, SaveOptions};
 
-use super::for_one_of_many;
+use super::options::for_one_of_many;
 use crate::failure::{self, Failure, Result};
 use crate::flags::Bob;
 use crate::{batch, input, interrupt};

@@ -5,9 +5,9 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Instant;
 
-use cmf::{Edits, ErrorKind, Format, Layout, LoadOptions, Normals, SaveOptions, Target};
+use cmf::{ErrorKind, Format, Layout, Target};
 
-use super::folder;
+use super::{folder, options};
 use crate::failure::{Failure, Result, forbid};
 use crate::flags::Convert;
 use crate::input::{self, is_pipe};
@@ -48,7 +48,7 @@ fn file(input: &Path, output: &Path, flags: &Convert) -> Result {
         _ if input.is_file() && !is_pipe(input) => cmf::layout_of(input).ok().flatten(),
         _ => None,
     };
-    let (load, save) = options(flags, format, layout)?;
+    let (load, save) = options::for_output(flags, format, layout)?;
     let messages = flags.running.messages();
 
     let mut stdout = io::stdout();
@@ -85,19 +85,4 @@ fn output_format(output: &Path, to: Option<Format>) -> Result<Format> {
         (Some(format), _) | (_, Some(format)) => Ok(format),
         (None, None) => wrong("the extension names no format; use .cmf, .bob, .ibo, .h, .obj or .glb, or --to"),
     }
-}
-
-/// The library's options, or what is wrong with the flags. `layout` is the one that CMF gets unless
-/// a flag chooses, if that is known yet.
-pub(super) fn options(flags: &Convert, format: Format, layout: Option<Layout>) -> Result<(LoadOptions, SaveOptions)> {
-    let edits = Edits { tangents: flags.writing.tangents, ..flags.geometry.edits()? };
-    let save = flags.writing.options(format, layout)?;
-    let makes_normals = edits.normals == Normals::Recompute || edits.crease_angle.is_some();
-    forbid([
-        (makes_normals && !save.attributes.normals, "--recompute-normals and --crease-angle need normals; add -n"),
-        (edits.flip_v && !save.attributes.uvs, "--flip-v needs UVs; add -t"),
-    ])?;
-    let load = flags.reading.options(edits, &flags.running);
-    let save = SaveOptions { threads: load.threads, ..save };
-    Ok((load, save))
 }

@@ -4,7 +4,7 @@ use cmf::ErrorKind::{Invalid, Limit};
 use cmf::{Format, Limits, LoadOptions, Mesh};
 use glam::DVec3;
 
-use crate::support::{area, assert_fails, assert_near, corpus, exported, only, part_names, read, vector_area};
+use crate::support::{area, assert_fails, assert_near, exported, only, part_names, read, required_corpus, vector_area};
 
 /// A text file in metres with one object, whose geometry also has `layers`.
 pub fn file(vertices: &str, polygons: &str, layers: &str, properties: &str) -> String {
@@ -318,10 +318,16 @@ fn limits_and_truncation_are_errors() {
 }
 
 #[test]
-fn animation_is_reported_only_where_there_is_some() {
+fn animation_is_not_reported_where_there_is_none() {
     let left_out = |path| cmf::load(path, &LoadOptions::default()).unwrap().source.left_out;
     assert!(left_out(exported("scene.fbx")).is_empty());
-    let Some(folder) = corpus() else { return };
+}
+
+#[test]
+#[ignore = "needs CMF_CORPUS"]
+fn animation_in_the_corpus_is_reported() {
+    let (folder, left_out) =
+        (required_corpus(), |path| cmf::load(path, &LoadOptions::default()).unwrap().source.left_out);
     for name in ["maya_zero_scale_pivot_7700_binary.fbx", "max2009_blob_6100_binary.fbx"] {
         assert!(left_out(folder.join("fbx").join(name)).contains(&"animation"), "{name}");
     }

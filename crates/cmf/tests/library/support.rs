@@ -11,14 +11,9 @@ pub fn cases() -> PathBuf {
 }
 
 /// The folder of real models, if `CMF_CORPUS` names it or the folder that holds it.
-pub fn corpus() -> Option<PathBuf> {
-    let folder = PathBuf::from(std::env::var_os("CMF_CORPUS")?);
-    Some(Some(folder.join("corpus")).filter(|inner| inner.is_dir()).unwrap_or(folder))
-}
-
-/// The same for a test that is ignored unless it is asked for, and has nothing to check without it.
 pub fn required_corpus() -> PathBuf {
-    corpus().expect("CMF_CORPUS must name the folder of real models")
+    let folder = PathBuf::from(std::env::var_os("CMF_CORPUS").expect("CMF_CORPUS must name the folder of real models"));
+    Some(folder.join("corpus")).filter(|inner| inner.is_dir()).unwrap_or(folder)
 }
 
 pub fn triangles(mesh: &Mesh) -> impl Iterator<Item = [DVec3; 3]> {

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use cmf::{Attributes, Description, Layout, Mesh, SaveOptions, Semantic, View};
 
-use crate::{measure, places};
+use crate::{command, measure, places};
 
 /// The codecs, in the order of [`Outcome::scores`]. The others are measured against the second.
 pub const NAMES: [&str; 4] = ["CMF", "Draco 7", "meshoptimizer", "meshoptimizer, zstd 19"];
@@ -98,7 +98,7 @@ fn draco(floats: &Sample, program: &Path) -> Result<Score> {
     std::fs::write(&indices, bytemuck::cast_slice(&floats.wide_indices()))?;
     let has =
         [Semantic::Normal, Semantic::Uv].map(|semantic| floats.model.layout.attribute(semantic).map_or("0", |_| "1"));
-    let printed = measure::run(Command::new(program).args([&vertices, &indices]).args(has).arg(&indices))?;
+    let printed = command::run(Command::new(program).args([&vertices, &indices]).args(has).arg(&indices))?;
     let (bytes, seconds) = printed.trim().split_once(' ').context("a size and a time")?;
     let decoded: Vec<u32> = bytemuck::pod_collect_to_vec(&std::fs::read(indices)?);
     Ok(Score { bytes: bytes.parse()?, seconds: seconds.parse()?, acmr: acmr(&decoded) })

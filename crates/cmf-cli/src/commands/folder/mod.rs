@@ -11,7 +11,7 @@ use std::time::Instant;
 use cmf::{Converted, Format, Layout, Loss, SaveOptions};
 use tree::Tree;
 
-use super::{convert, for_one_of_many};
+use super::options::{for_one_of_many, for_output};
 use crate::failure::{self, Failure, Result, forbid};
 use crate::flags::Convert;
 use crate::{batch, depfile, input, interrupt, words};
@@ -28,7 +28,7 @@ pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
     let tree = Tree::scan(from, to, format, messages)?;
     flags.geometry.check_axes(tree.formats())?;
     let has_cmf = tree.formats().any(|format| format == Some(Format::Cmf));
-    let (load, save) = convert::options(flags, format, (!has_cmf).then(Layout::default))?;
+    let (load, save) = for_output(flags, format, (!has_cmf).then(Layout::default))?;
     let save = SaveOptions { protect_source: true, ..save };
     tree.check_outputs()?;
 

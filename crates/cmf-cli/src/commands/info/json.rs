@@ -5,7 +5,7 @@ use std::path::Path;
 use cmf::{Inspected, Material, MaterialField, Semantic, Share};
 use serde_json::{Map, Value, json};
 
-use super::{bounds, bytes_per_triangle, decimal, total};
+use super::figures::{bounds, bytes_per_triangle, decimal, total};
 
 pub fn report(file: &Path, inspected: &Inspected) -> Value {
     let Inspected { mesh, source, description, statistics, .. } = inspected;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cmf::{Inspected, Material, Mesh, Part, Semantic, Share, Statistics, printable};
 
-use super::{bounds, bytes_per_triangle, total};
+use super::figures::{bounds, bytes_per_triangle, total};
 use crate::words::{self, count, number};
 
 /// More would bury the rest. `--json` lists them all.

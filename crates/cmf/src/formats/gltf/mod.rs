@@ -6,6 +6,7 @@
 mod accessor;
 mod buffers;
 mod draco;
+mod glb;
 mod json;
 mod material;
 mod meshopt;
@@ -20,15 +21,11 @@ pub(crate) use write::write;
 
 use super::Context;
 use super::text::Text;
-use crate::base::error::{Error, Place, Result};
+use crate::base::error::{Error, Result};
 use crate::base::input::Input;
 use crate::base::limits::check_name;
 use crate::model::Model;
 use crate::options::Loss;
-
-const MAGIC: &[u8; 4] = b"glTF";
-const JSON_CHUNK: &[u8; 4] = b"JSON";
-const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
 
 /// The extensions that change geometry and that are read.
 const SUPPORTED: [&str; 6] = [
@@ -58,7 +55,8 @@ const HARMLESS: [&str; 11] = [
 pub(super) fn read(input: &Input, context: &mut Context) -> Result<Model> {
     let text = Text::new(input)?;
     let bytes = text.input().whole()?;
-    let (json, binary) = if bytes.starts_with(MAGIC) { chunks(&bytes)? } else { (&bytes[text.start as usize..], None) };
+    let (json, binary) =
+        if bytes.starts_with(glb::MAGIC) { glb::chunks(&bytes)? } else { (&bytes[text.start as usize..], None) };
     let root = json::parse(json)?;
     if let Some(name) = root.extensions_required.iter().find(|name| !is_understood(name)) {
         return Err(Error::unsupported(format!("the file requires the extension {name}, which is not supported")));
@@ -99,28 +97,4 @@ fn is_accounted_for(extension: &str) -> bool {
 fn is_understood(extension: &str) -> bool {
     let topic = extension.split_once('_').map_or("", |(_, topic)| topic);
     SUPPORTED.contains(&extension) || HARMLESS.iter().any(|start| topic.starts_with(start))
-}
-
-/// A GLB's JSON, and its binary chunk if it has one.
-fn chunks(file: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    let cut_short = |at: usize| {
-        Error::invalid(format!("the file is cut short: it ends after {} bytes", file.len())).at(Place::Byte(at as u64))
-    };
-    let word = |at: usize| match file.get(at..at + 4) {
-        Some(bytes) => Ok(bytemuck::pod_read_unaligned::<u32>(bytes) as usize),
-        None => Err(cut_short(at)),
-    };
-    let chunk = |at: usize, kind: &[u8; 4]| {
-        let len = word(at)?;
-        let data = file.get(at + 8..).and_then(|rest| rest.get(..len)).ok_or_else(|| cut_short(at))?;
-        Ok::<_, Error>((file[at + 4..at + 8] == *kind).then_some(data))
-    };
-    let version = word(4)?;
-    if version != 2 {
-        return Err(Error::unsupported(format!("GLB version {version} is not supported, only 2")));
-    }
-    let json = chunk(12, JSON_CHUNK)?;
-    let json = json.ok_or_else(|| Error::invalid("the first chunk is not JSON").at(Place::Byte(12)))?;
-    let next = 20 + json.len();
-    Ok((json, if next < word(8)? { chunk(next, BINARY_CHUNK)? } else { None }))
 }

@@ -9,8 +9,8 @@ use glam::Vec3;
 use serde_json::{Value as Json, json};
 
 use super::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
+use super::glb::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use super::write_material::Images;
-use super::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
 use crate::base::error::{Error, Result};
 use crate::base::limits::check_name;
 use crate::base::memory::{self, Buffer};

@@ -1,6 +1,6 @@
 //! Wavefront OBJ and MTL.
 //!
-//! Threads parse chunks of the file on their own (`chunk`), then take turns to add them to the
+//! Threads parse chunks of the file on their own (`parse`), then take turns to add them to the
 //! whole (`assemble`), which is when what came before a chunk is known.
 
 mod assemble;
@@ -9,6 +9,7 @@ mod colors;
 mod groups;
 mod index;
 mod mtl;
+mod parse;
 mod plain;
 mod write;
 

@@ -3,16 +3,11 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::chunk::Chunk;
+use super::chunk::{BATCH, Batch, Chunk};
 use super::index;
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::formats::text::{Digits, FixedPoint, Window};
-
-/// The vectors or triangles whose numbers are worked out together.
-const BATCH: usize = 64;
-/// A polygon with more triangles takes the general path.
-const MOST_TRIANGLES: usize = 32;
 
 /// Some lines of a chunk. Knowing where each starts, the processor can work on several at once.
 #[derive(Clone, Copy)]
@@ -66,17 +61,6 @@ fn parse_runs<'a, S: Simd>(simd: S, chunk: &mut Chunk, mut lines: Lines<'a>) -> 
         }
     }
     Ok(lines)
-}
-
-/// Room for digits that have been picked up: a batch of vectors, or of triangles for each kind of index.
-pub(super) struct Batch([Triangles; 3]);
-
-type Triangles = [[Digits; 3]; BATCH + MOST_TRIANGLES];
-
-impl Default for Batch {
-    fn default() -> Self {
-        Self([[Default::default(); BATCH + MOST_TRIANGLES]; 3])
-    }
 }
 
 /// Reads a batch of positions, with colours or without.

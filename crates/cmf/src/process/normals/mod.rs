@@ -3,21 +3,19 @@
 mod faces;
 mod smooth;
 mod split;
+mod surface;
 
 pub(super) use faces::{angle, dot};
 use glam::{DVec3, Vec3};
-use smooth::Surface;
 use split::Rule;
 pub(super) use split::{corners_by_vertex, leader};
+use surface::{FALLBACK, Surface};
 
 use crate::base::error::Result;
 use crate::base::{distinct, memory, parallel};
 use crate::mesh::{Attribute, Indices, Mesh, Polygons, Shading, is_finite};
 
 const DEFAULT_CREASE_DEGREES: f32 = 60.0;
-
-/// The normal where there is no area to take one from.
-const FALLBACK: Vec3 = Vec3::Y;
 
 /// Gives a normal to each corner that has none, or one that is not a number.
 pub(crate) fn complete(

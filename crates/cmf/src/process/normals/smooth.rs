@@ -7,18 +7,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
 
-use super::FALLBACK;
 use super::faces::{BATCH, Faces};
 use super::split::{self, Rule};
+use super::surface::{Surface, unit};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 use crate::mesh::{Attribute, Indices};
-
-/// Triangles that are joined where their indices agree.
-pub(super) struct Surface<'a> {
-    pub(super) positions: &'a [[f32; 3]],
-    pub(super) indices: Indices,
-}
 
 impl Surface<'_> {
     pub(super) fn normals(self, rule: Rule) -> Result<Attribute<[f32; 3]>> {
@@ -119,10 +113,4 @@ impl Surface<'_> {
         }
         Ok(suspects)
     }
-}
-
-#[inline]
-pub(super) fn unit(sum: Vec3) -> [f32; 3] {
-    let length = sum.length();
-    (if length > 1e-15 { sum / length } else { FALLBACK }).to_array()
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::smooth::{Surface, unit};
+use super::surface::{Surface, unit};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 

@@ -8,6 +8,9 @@ use crate::mesh::{Bounds, Mesh};
 use crate::options::Quantization;
 use crate::process::precision::{Rounding, Survey};
 
+/// Past this many cells, floats are coarser than the grid.
+pub(super) const FAR: u64 = 1 << 29;
+
 const POSITION_BITS: std::ops::RangeInclusive<u8> = 14..=24;
 const FLOAT_BITS: u8 = 32;
 const UV_BITS: u8 = 12;
@@ -87,7 +90,15 @@ fn asked(bits: u8) -> Option<u8> {
 }
 
 fn rounding(grid: Grid) -> Rounding<impl Fn(DVec3) -> DVec3 + Sync> {
-    let round =
-        move |position: DVec3| Vec3::from_array([0, 1, 2].map(|axis| super::snap(grid, axis, position[axis] as f32)));
+    let round = move |position: DVec3| Vec3::from_array([0, 1, 2].map(|axis| snap(grid, axis, position[axis] as f32)));
     Rounding { step: DVec3::splat(grid.step), round: move |position| round(position).as_dvec3() }
+}
+
+/// The float on `grid` that is nearest to one component of a value.
+#[inline]
+pub(super) fn snap(grid: Grid, component: usize, value: f32) -> f32 {
+    match grid.cell(component, value) {
+        cell if cell.unsigned_abs() < FAR => grid.value(component, cell).clamp(f32::MIN, f32::MAX),
+        _ => value,
+    }
 }

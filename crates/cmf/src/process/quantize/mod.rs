@@ -8,16 +8,13 @@ use std::borrow::Cow;
 
 use bytemuck::Pod;
 use colors::Depth;
-use grids::{Grids, PositionGrid};
+use grids::{FAR, Grids, PositionGrid, snap};
 
 use super::weld::Column;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::gpu::{Grid, Kind, Semantic, VertexFormat, VertexLayout, octahedral};
 use crate::mesh::{Attribute, Bounds, Mesh, Part, Value, each_attribute, each_row};
-
-/// Past this many cells, floats are coarser than the grid.
-const FAR: u64 = 1 << 29;
 
 /// What quantising did to the positions.
 #[derive(Default)]
@@ -83,15 +80,6 @@ fn farthest_move(positions: &[[f32; 3]], encoded: &Encoded, bounds: Bounds) -> f
     };
     const BLOCK: usize = 2 * parallel::BLOCK;
     parallel::reduce(positions.chunks(BLOCK).zip(encoded.words.chunks(BLOCK * width)), 0.0, of_block, f32::max).into()
-}
-
-/// The float on `grid` that is nearest to one component of a value.
-#[inline]
-fn snap(grid: Grid, component: usize, value: f32) -> f32 {
-    match grid.cell(component, value) {
-        cell if cell.unsigned_abs() < FAR => grid.value(component, cell).clamp(f32::MIN, f32::MAX),
-        _ => value,
-    }
 }
 
 #[derive(Clone, Copy)]

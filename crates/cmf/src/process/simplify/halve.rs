@@ -3,7 +3,7 @@
 use glam::DVec3;
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 
-use super::Detail;
+use super::detail::Detail;
 use super::paint::{self, Paints};
 use super::surface::Surface;
 use crate::base::error::Result;

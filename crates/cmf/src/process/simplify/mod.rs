@@ -1,38 +1,20 @@
 //! Levels of detail that use the full model's vertices. Each is made, compared with the full model,
 //! and made again with more care if its colours have moved.
 
+mod detail;
 mod distance;
 mod halve;
 mod paint;
 mod surface;
 
+pub(crate) use self::detail::Detail;
 use self::halve::{Care, Simplifier};
 use self::paint::{Paints, Reference};
 use crate::base::error::Result;
-use crate::base::memory;
 use crate::mesh::Mesh;
 
 /// How often a level is made, each time with more care, before it stays as large as the last.
 const ATTEMPTS: usize = 6;
-
-/// Triangles, part by part.
-pub(crate) struct Detail {
-    pub(crate) indices: Vec<u32>,
-    /// The number of triangles in each part.
-    pub(crate) part_lens: Vec<usize>,
-    /// No vertex of the full model is farther from them.
-    pub(crate) error: f32,
-}
-
-impl Detail {
-    fn triangles(&self) -> &[[u32; 3]] {
-        self.indices.as_chunks().0
-    }
-
-    fn copied(&self) -> Result<Self> {
-        Ok(Self { indices: memory::copied(&self.indices)?, part_lens: memory::copied(&self.part_lens)?, ..*self })
-    }
-}
 
 /// `count` levels, each with about half the triangles of the one before, or as many more as it takes
 /// to look like `full`. Each vertex has a stored position, and is one of the `corners` of `mesh`.

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec4};
 
-use super::Detail;
+use super::detail::Detail;
 use super::surface::{self, Search, Spot, Surface};
 use crate::base::error::Result;
 use crate::base::{distinct, memory, parallel};

@@ -1,6 +1,7 @@
 //! A vertex of its own for each fan of triangles that needs a tangent of its own.
 
-use super::{Sample, by_shares, corners_of};
+use super::sample::{Sample, corners_of};
+use super::shares::by_shares;
 use crate::base::error::Result;
 use crate::base::{distinct, memory, parallel};
 use crate::process::normals::{corners_by_vertex, leader};

@@ -1,6 +1,6 @@
 //! MikkTSpace's own rules for quads.
 
-use super::{Sample, corners_of, uv_area};
+use super::sample::{Sample, corners_of, uv_area};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 use crate::mesh::Polygons;

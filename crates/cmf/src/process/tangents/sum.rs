@@ -5,7 +5,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use glam::Vec3;
 
-use super::{Sample, by_shares, corners_of};
+use super::sample::{Sample, corners_of};
+use super::shares::by_shares;
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::process::normals::{angle, dot};
