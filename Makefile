@@ -29,14 +29,10 @@ commands:
 	$(CARGO) build --release --locked -p columbus-cmf-cli
 	$(OUT)/cmf generate $(OUT)/generated
 
-# A build of its own: without the commands' importers, and small. It has one of zstd's two ways to
-# decode each thing, and of the x86-64 vector levels only SSE2 and AVX2.
-library: override CFLAGS += -DHUF_FORCE_DECOMPRESS_X1 -DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT -DZSTD_TRACE=0
-library: override RUSTFLAGS += --cfg disable_dispatch_sse4_2 --cfg disable_dispatch_avx512
+# A build of its own, without the commands' importers.
 library:
-	CFLAGS="$(CFLAGS)" RUSTFLAGS="$(RUSTFLAGS)" $(CARGO) rustc --release --locked -p columbus-cmf-capi \
-	    --crate-type staticlib --features "$(FEATURES)" --target-dir target/library
-	$(CAPI)/package/link target/library/release/libcmf.a $(OUT)/lib $(VERSION)
+	$(CARGO) rustc --release --locked -p columbus-cmf-capi --crate-type staticlib --features "$(FEATURES)"
+	$(CAPI)/package/link $(OUT)/libcmf.a $(OUT)/lib $(VERSION)
 	cp -P --remove-destination $(OUT)/lib/libcmf.* $(OUT)
 
 # Everything that is installed: $(call each_file,F) is a line of $(call F,MODE,SOURCE,DESTINATION) for each.
