@@ -2,7 +2,8 @@
 
 use std::ffi::c_char;
 
-use cmf::{Material, Textures};
+use bytemuck::Zeroable;
+use cmf::{ImageSlot, Material};
 
 use crate::arguments::string;
 use crate::call::Result;
@@ -12,6 +13,7 @@ use crate::call::Result;
 /// A texture is a path relative to the source model, with `/` between folders, or "" for none. The
 /// library never opens it. When writing, NULL stands for "".
 #[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct CMF_Material {
     /// Its name, which may be empty.
     pub Name: *const c_char,
@@ -38,33 +40,37 @@ pub struct CMF_Material {
 impl CMF_Material {
     /// `keep` makes a C string that lasts as long as the result.
     pub(crate) fn new(material: &Material, mut keep: impl FnMut(&str) -> Result<*const c_char>) -> Result<Self> {
-        Ok(Self {
+        let mut lent = Self {
             Name: keep(&material.name)?,
             BaseColor: material.base_color,
             Metallic: material.metallic,
             Roughness: material.roughness,
-            BaseColorTexture: keep(&material.textures.base_color)?,
-            NormalTexture: keep(&material.textures.normal)?,
-            MetallicTexture: keep(&material.textures.metallic)?,
-            RoughnessTexture: keep(&material.textures.roughness)?,
-            OcclusionTexture: keep(&material.textures.occlusion)?,
-            EmissiveTexture: keep(&material.textures.emissive)?,
-        })
+            ..Self::zeroed()
+        };
+        for (slot, path) in lent.images() {
+            *path = keep(&material.textures[slot])?;
+        }
+        Ok(lent)
     }
 
     /// A copy, under the contract of [`crate::arguments`].
-    pub(crate) unsafe fn read(&self) -> Result<Material> {
+    pub(crate) unsafe fn read(mut self) -> Result<Material> {
         // SAFETY: the same contract.
         let text = |text| unsafe { string(text, "a material's name or texture") };
-        let textures = Textures {
-            base_color: text(self.BaseColorTexture)?,
-            normal: text(self.NormalTexture)?,
-            metallic: text(self.MetallicTexture)?,
-            roughness: text(self.RoughnessTexture)?,
-            occlusion: text(self.OcclusionTexture)?,
-            emissive: text(self.EmissiveTexture)?,
-        };
+        let textures = self.images().into_iter().map(|(slot, path)| Ok((slot, text(*path)?))).collect::<Result<_>>()?;
         let (base_color, metallic, roughness) = (self.BaseColor, self.Metallic, self.Roughness);
         Ok(Material { name: text(self.Name)?, base_color, metallic, roughness, textures })
+    }
+
+    /// The field for each slot. Callers pass arrays of this struct, so it can never have more.
+    fn images(&mut self) -> [(ImageSlot, &mut *const c_char); 6] {
+        [
+            (ImageSlot::BaseColor, &mut self.BaseColorTexture),
+            (ImageSlot::Normal, &mut self.NormalTexture),
+            (ImageSlot::Metallic, &mut self.MetallicTexture),
+            (ImageSlot::Roughness, &mut self.RoughnessTexture),
+            (ImageSlot::Occlusion, &mut self.OcclusionTexture),
+            (ImageSlot::Emissive, &mut self.EmissiveTexture),
+        ]
     }
 }
