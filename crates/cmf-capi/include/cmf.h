@@ -111,6 +111,21 @@ typedef enum {
     CMF_OMIT_COLORS = 8,
 } CMF_Omit;
 
+/**
+ * What a mesh has and a file cannot hold, attributes aside. They are combined with `|`, and later
+ * versions may add more.
+ */
+typedef enum {
+    /** The names and ranges of the parts. */
+    CMF_LOSS_PARTS = 1,
+    /** All materials. */
+    CMF_LOSS_MATERIALS = 2,
+    /** A `.glb` has the paths of some images but no links, because a viewer could not load them. */
+    CMF_LOSS_IMAGE_LINKS = 4,
+    /** Something that has no flag. CMF_Written::LeftOut names it. */
+    CMF_LOSS_OTHER = 8,
+} CMF_Loss;
+
 /** What an attribute of a vertex means. */
 typedef enum {
     /** X, Y and Z. Every model has it. */
@@ -186,6 +201,14 @@ typedef struct {
     /** Its normal. */
     CMF_vec3 Normal;
 } CMF_Vertex;
+
+/** What your program calls an option, for CMF_GetErrorWithNames(). */
+typedef struct {
+    /** The option's flag in the `cmf` command, such as "--position-bits". */
+    const char *Flag;
+    /** Your name for it, such as "Precision". */
+    const char *Name;
+} CMF_OptionName;
 
 /** Changes to a model. The default only makes the normals that are missing. */
 typedef struct {
@@ -482,7 +505,10 @@ typedef struct {
     uint64_t Bytes;
     /** When quantising, the farthest that a position moved along an axis, in model units. */
     double PositionError;
-    /** What the mesh has and the format cannot hold, such as "parts, materials", or "". */
+    /**
+     * What the mesh has and the format cannot hold, such as "parts, materials", or "". To word it
+     * yourself, read #Losses and #LostAttributes.
+     */
     char LeftOut[128];
     /** The bits that the library chose for positions, or 0 if it had no choice. 32 means floats. */
     uint32_t PositionBits;
@@ -490,6 +516,13 @@ typedef struct {
     uint32_t DamagedCount;
     /** As many of their names as fit, such as "screw, mug". */
     char Damaged[256];
+    /** #CMF_Loss flags. */
+    uint32_t Losses;
+    /**
+     * The bit `1 << semantic` for each #CMF_Semantic that the mesh has and the format cannot hold.
+     * What CMF_WriteOptions::Omit leaves out does not count.
+     */
+    uint32_t LostAttributes;
 } CMF_Written;
 
 /** A copy of a mesh, somewhere in a scene. */
@@ -536,12 +569,6 @@ int CMF_Save(uint32_t Count, uint8_t Compression, CMF_Vertex *Vertices, const ch
  */
 void CMF_Free(CMF_Vertex *Vertices);
 
-/**
- * Why the calling thread's last failed call failed: one line that is safe to print, or "" if none
- * has. It names an option by its flag in the `cmf` command. The thread's next failure replaces it.
- */
-const char *CMF_GetError(void);
-
 /** The version of the library, such as "1.2.3". */
 const char *CMF_GetVersion(void);
 
@@ -553,6 +580,24 @@ const char *CMF_GetVersion(void);
  * threads, zstd compresses more than 1 MiB on a thread of its own, which the caller feeds.
  */
 void CMF_SetThreads(uint32_t Threads);
+
+/**
+ * Why the calling thread's last failed call failed: one line that is safe to print, or "" if none
+ * has. It names an option by its flag in the `cmf` command. The thread's next failure replaces it.
+ */
+const char *CMF_GetError(void);
+
+/**
+ * The line of CMF_GetError() for your own users, with options called by your names. Advice to use
+ * an option that you do not name is left out, and elsewhere such an option keeps its flag.
+ *
+ * It never fails, and leaves CMF_GetError() as it is.
+ *
+ * @param Names The options that your users have. A name that is NULL, empty or not UTF-8 is ignored.
+ * @param Count The number of names. With 0, @p Names may be NULL.
+ * @return The line, which lasts until the thread calls this again.
+ */
+const char *CMF_GetErrorWithNames(const CMF_OptionName *Names, uint32_t Count);
 
 /**
  * Opens and validates a model. A version 2 file gives its buffers as they are, and any other

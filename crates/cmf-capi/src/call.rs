@@ -1,12 +1,13 @@
 //! What surrounds every call: its status, its message, and the limit on threads.
 
-use std::cell::Cell;
 use std::ffi::c_char;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use cmf::ErrorKind;
+
+use crate::message;
 
 /// How a call ended. After a failure, CMF_GetError() says why.
 #[repr(C)]
@@ -36,6 +37,7 @@ pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
 pub(crate) struct Failure {
     pub(crate) status: CMF_Status,
+    /// Plain or [marked](message::marked) text.
     pub(crate) message: String,
 }
 
@@ -60,15 +62,8 @@ impl From<cmf::Error> for Failure {
             ErrorKind::Protected => CMF_Status::CMF_ERROR_PROTECTED,
             _ => CMF_Status::CMF_ERROR_INVALID,
         };
-        Self { status, message: error.to_string() }
+        Self { status, message: message::marked(&error) }
     }
-}
-
-const MESSAGE_BYTES: usize = 1024;
-
-thread_local! {
-    /// Not a `String`, whose destructor would keep a host from unloading the library.
-    static MESSAGE: Cell<[c_char; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
 }
 
 static THREADS: AtomicU32 = AtomicU32::new(0);
@@ -87,28 +82,13 @@ pub(crate) fn call(body: impl FnOnce() -> Result<()>) -> CMF_Status {
         Err(Failure { status: CMF_Status::CMF_ERROR_INTERNAL, message })
     });
     let Err(Failure { status, message }) = outcome else { return CMF_Status::CMF_OK };
-    MESSAGE.set(c_text(&message));
+    message::keep(&message);
     status
-}
-
-/// `text` with a terminator. Of one that is too long the end stays, where a message has its cause.
-pub(crate) fn c_text<const N: usize>(text: &str) -> [c_char; N] {
-    let kept = &text[text.ceil_char_boundary(text.len().saturating_sub(N - 1))..];
-    let mut array = [0; N];
-    array[..kept.len()].copy_from_slice(bytemuck::cast_slice(kept.as_bytes()));
-    array
 }
 
 /// The most threads for a call whose options ask for `requested`.
 pub(crate) fn threads(requested: u32) -> usize {
     (if requested == 0 { THREADS.load(Ordering::Relaxed) } else { requested }) as usize
-}
-
-/// Why the calling thread's last failed call failed: one line that is safe to print, or "" if none
-/// has. It names an option by its flag in the `cmf` command. The thread's next failure replaces it.
-#[unsafe(no_mangle)]
-pub extern "C" fn CMF_GetError() -> *const c_char {
-    MESSAGE.with(|message| message.as_ptr().cast())
 }
 
 /// The version of the library, such as "1.2.3".

@@ -9,7 +9,8 @@ use cmf_runtime::base::memory::push;
 use crate::arguments::{array, text};
 use crate::call::{CMF_Status, Failure, Result, call};
 use crate::mesh::CMF_Mesh;
-use crate::write::{CMF_WriteOptions, CMF_Written, copy_mesh, write};
+use crate::write::{CMF_WriteOptions, copy_mesh, write};
+use crate::written::CMF_Written;
 
 /// A copy of a mesh, somewhere in a scene.
 #[repr(C)]
@@ -41,7 +42,7 @@ pub unsafe extern "C" fn CMF_WriteInstances(
     Options: *const CMF_WriteOptions,
     OutWritten: *mut CMF_Written,
 ) -> CMF_Status {
-    // SAFETY: the pointers are as documented, and the meshes are dropped before the call returns.
+    // SAFETY: the pointers are as documented.
     call(|| unsafe {
         write(Path, |threads| combined(array(Instances, Count as usize, "Instances")?, threads), Options, OutWritten)
     })

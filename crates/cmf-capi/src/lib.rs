@@ -10,6 +10,8 @@ mod plain;
 
 mod call;
 
+mod last_error;
+
 mod open;
 
 mod model;
@@ -25,4 +27,6 @@ mod arguments;
 mod description;
 mod material;
 mod mesh;
+mod message;
 mod options;
+mod written;

@@ -4,13 +4,14 @@ use std::ffi::c_char;
 use std::ptr;
 
 use bytemuck::Zeroable;
-use cmf::{Attributes, Mesh, Quantization, SaveOptions, Saved};
+use cmf::{Attributes, Mesh, Quantization, SaveOptions};
 use cmf_runtime::base::parallel::with_threads;
 
 use crate::arguments::{choice, growable, path, string, struct_size};
-use crate::call::{CMF_Status, Failure, Result, c_text, call, threads};
+use crate::call::{CMF_Status, Failure, Result, call, threads};
 use crate::mesh::CMF_Mesh;
 use crate::options::{CMF_Edits, FORMATS, LAYOUTS, edits};
+use crate::written::CMF_Written;
 
 /// Attributes to leave out of a file. Combine them with `|`.
 #[repr(C)]
@@ -106,49 +107,6 @@ impl CMF_WriteOptions {
             threads: threads(self.Threads),
             ..SaveOptions::default()
         })
-    }
-}
-
-/// What CMF_Write() wrote. Set #StructSize, and it fills in the rest.
-#[repr(C)]
-pub struct CMF_Written {
-    /// `sizeof(CMF_Written)`.
-    pub StructSize: u32,
-    /// The triangles in the file, levels of detail aside.
-    pub TriangleCount: u32,
-    /// The vertices in the file.
-    pub VertexCount: u32,
-    /// When packing, the triangles that the grid collapsed and that were dropped.
-    pub CollapsedCount: u32,
-    /// The file's size.
-    pub Bytes: u64,
-    /// When quantising, the farthest that a position moved along an axis, in model units.
-    pub PositionError: f64,
-    /// What the mesh has and the format cannot hold, such as "parts, materials", or "".
-    pub LeftOut: [c_char; 128],
-    /// The bits that the library chose for positions, or 0 if it had no choice. 32 means floats.
-    pub PositionBits: u32,
-    /// The number of parts that the bits or the grid that were asked for visibly damage.
-    pub DamagedCount: u32,
-    /// As many of their names as fit, such as "screw, mug".
-    pub Damaged: [c_char; 256],
-}
-
-impl CMF_Written {
-    fn new(size: usize, saved: &Saved) -> Self {
-        let damaged = saved.damaged_parts[..saved.damaged_parts.len().min(128)].join(", ");
-        Self {
-            StructSize: size as u32,
-            TriangleCount: saved.triangles as u32,
-            VertexCount: saved.vertices as u32,
-            CollapsedCount: saved.collapsed as u32,
-            Bytes: saved.bytes,
-            PositionError: saved.position_error.unwrap_or(0.0),
-            LeftOut: c_text(&saved.left_out.join(", ")),
-            PositionBits: saved.position_bits.unwrap_or(0).into(),
-            DamagedCount: saved.damaged_parts.len() as u32,
-            Damaged: c_text(&damaged[..damaged.floor_char_boundary(255)]),
-        }
     }
 }
 

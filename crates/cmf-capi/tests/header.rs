@@ -1,7 +1,9 @@
-//! `cmf.h` is what the Rust source says.
+//! `cmf.h` is what the Rust source says, and agrees with the library's tables.
 
 use std::path::Path;
 use std::{env, fs};
+
+use cmf_runtime::{Semantic, VertexFormat};
 
 #[test]
 fn the_header_matches_the_source() {
@@ -26,4 +28,20 @@ fn the_header_matches_the_source() {
         fs::write(&header, &generated).unwrap();
     }
     assert!(fs::read_to_string(header).unwrap() == generated, "cmf.h is stale; run this test with CMF_UPDATE_HEADER=1");
+}
+
+/// The lines of an enum in `cmf.h`, such as `CMF_UV = 3,`.
+fn enumerators(name: &str) -> Vec<&'static str> {
+    let (before, _) = include_str!("../include/cmf.h").split_once(&format!("}} {name};")).unwrap();
+    let (_, body) = before.rsplit_once("typedef enum {").unwrap();
+    body.lines().map(str::trim).filter(|line| line.starts_with("CMF_")).collect()
+}
+
+#[test]
+fn the_header_numbers_attributes_and_their_formats_as_the_library_does() {
+    let line = |name: &str, number: u32| format!("CMF_{} = {number},", name.to_uppercase());
+    assert_eq!(enumerators("CMF_Semantic"), Semantic::ALL.map(|semantic| line(semantic.name(), semantic as u32)));
+    let formats = (0..256).filter_map(VertexFormat::from_number);
+    let formats = Vec::from_iter(formats.map(|format| line(&format!("{format:?}"), format as u32)));
+    assert_eq!(enumerators("CMF_VertexFormat"), formats);
 }

@@ -69,6 +69,11 @@ fn writing() {
 }
 
 #[test]
+fn reports_and_errors_in_a_program_s_own_words() {
+    run_c("reports");
+}
+
+#[test]
 fn scenes() {
     run_c("scenes");
 }
@@ -91,7 +96,7 @@ fn the_manual_s_programs_print_what_it_says() {
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("example.c");
     let programs = Vec::from_iter(manual.split("```c\n").skip(1).map(|rest| rest.split_once("```").unwrap().0));
-    assert_eq!(programs.len(), 3);
+    assert_eq!(programs.len(), 4);
     for program in programs {
         fs::write(&source, program).unwrap();
         let promised = program.split_once("/* Prints: ").unwrap().1.split_once(" */").unwrap().0;
