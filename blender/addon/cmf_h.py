@@ -16,15 +16,21 @@ from ctypes import (
 )
 from typing import Any
 
-CMF_OK, CMF_ERROR_PROTECTED = 0, 7
+CMF_OK = 0
 CMF_FORMAT_CMF, CMF_FORMAT_BOB, CMF_FORMAT_IBO, CMF_FORMAT_HEADER = 1, 2, 3, 4
 CMF_LAYOUT_CLASSIC, CMF_LAYOUT_V1, CMF_LAYOUT_V2 = 1, 2, 3
 CMF_AXIS_Y, CMF_AXIS_Z = 0, 1
 CMF_OMIT_NORMALS, CMF_OMIT_UVS, CMF_OMIT_TANGENTS, CMF_OMIT_COLORS = 1, 2, 4, 8
+CMF_LOSS_PARTS, CMF_LOSS_MATERIALS = 1, 2
+CMF_TANGENT, CMF_SECOND_UV, CMF_COLOR = 2, 4, 5
 
 
 def fields(kind: type, names: str) -> list[tuple[str, Any]]:
     return [(name, kind) for name in names.split()]
+
+
+class CMF_OptionName(Structure):
+    _fields_ = fields(c_char_p, "Flag Name")
 
 
 class CMF_Array(Structure):
@@ -89,6 +95,7 @@ class CMF_Written(Structure):
         ("LeftOut", c_char * 128),
         *fields(c_uint32, "PositionBits DamagedCount"),
         ("Damaged", c_char * 256),
+        *fields(c_uint32, "Losses LostAttributes"),
     )
 
 
@@ -105,7 +112,7 @@ CMF_PartCallback = CFUNCTYPE(None, POINTER(CMF_Mesh), c_void_p)
 
 # Each function's result, then its parameters.
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
-    "CMF_GetError": (c_char_p,),
+    "CMF_GetErrorWithNames": (c_char_p, POINTER(CMF_OptionName), c_uint32),
     "CMF_WriteInstances": (
         c_int,
         c_char_p,

@@ -1,4 +1,4 @@
-"""What the export operators share: which objects go to which files, where they sit, and the report."""
+"""What the export operators share: which objects go to which files, and where they sit."""
 
 import os
 from ctypes import pointer
@@ -16,9 +16,10 @@ from .file_names import file_names
 from .geometry import Geometry
 from .library import CmfError
 from .materials import SlotTable
-from .panel import row, section
+from .panel import option_labels, row, section
 from .progress import Progress, progress
 from .scene import sculpting_paused, visible_instances
+from .summary import summary
 
 ORIGINS = [
     ("OBJECT", "Object", "Put the object's own origin at the origin of its file"),
@@ -73,7 +74,8 @@ class Exporter(ExportHelper, Axes):
         except CmfError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        self.summarize(written)
+        for kind, text in summary(written):
+            self.report({kind}, text)
         return {"FINISHED"}
 
     def export(self, context: bpy.types.Context, show_progress: Progress) -> list[CMF_Written]:
@@ -113,7 +115,7 @@ class Exporter(ExportHelper, Axes):
                 edits.Tangents = any(cmf_h.CMF_Mesh.from_address(each.Mesh).UVs.Values for each in instances)
                 if not edits.Tangents:
                     self.report({"WARNING"}, f"{os.path.basename(path)} has no tangents, because it has no UVs")
-            written.append(write(path, instances, options))
+            written.append(write(path, instances, options, option_labels(self)))
         return written
 
     def chosen_objects(self, context: bpy.types.Context) -> tuple[set[bpy.types.Object] | None, str]:
@@ -137,23 +139,9 @@ class Exporter(ExportHelper, Axes):
                         instance.Transform[12 + axis] -= offset
         return {str(folder / (names[owner.name_full] + self.extension())): own for owner, own in found.items()}
 
-    def summarize(self, written: list[CMF_Written]) -> None:
-        triangles, size = sum(each.TriangleCount for each in written), sum(each.Bytes for each in written)
-        files = f"{len(written):,} files" if len(written) > 1 else "1 file"
-        summary = f"Exported {triangles:,} triangles to {files}, {size / 1e3:,.1f} kB"
-        if bits := max(each.PositionBits for each in written):
-            summary += f", positions in {'up to ' if len(written) > 1 else ''}{bits} bits"
-        if left_out := {what for each in written for what in each.LeftOut.decode().split(", ") if what}:
-            summary += f". The format does not hold: {', '.join(sorted(left_out))}"
-        self.report({"INFO"}, summary)
-        if damaged := ", ".join(each.Damaged.decode() for each in written if each.DamagedCount):
-            self.report({"WARNING"}, f"Position Bits is too low for {damaged}. Raise it, or set it to 0")
-        if collapsed := sum(each.CollapsedCount for each in written):
-            self.report({"INFO"}, f"{collapsed:,} triangles were too small to keep")
 
-
-def write(path: str, instances: list[CMF_Instance], options: CMF_WriteOptions) -> CMF_Written:
+def write(path: str, instances: list[CMF_Instance], options: CMF_WriteOptions, labels: dict[str, str]) -> CMF_Written:
     written = library.growable(CMF_Written)
     array = (CMF_Instance * len(instances)).from_buffer_copy(b"".join(instances))
-    library.call("CMF_WriteInstances", os.fsencode(path), array, len(instances), options, written)
+    library.call("CMF_WriteInstances", os.fsencode(path), array, len(instances), options, written, labels=labels)
     return written

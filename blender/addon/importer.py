@@ -10,7 +10,7 @@ from bpy_extras.io_utils import ImportHelper
 from .axes import Axes
 from .building import build_material, build_mesh
 from .library import CmfError
-from .panel import row, section
+from .panel import option_labels, row, section
 from .parts import read_parts
 from .progress import progress
 
@@ -55,7 +55,7 @@ class ImportCmf(ImportHelper, Axes, bpy.types.Operator):
         with progress(context) as show_progress:
             for number, path in enumerate(paths):
                 try:
-                    parts = read_parts(path, edits)
+                    parts = read_parts(path, edits, option_labels(self))
                 except CmfError as error:
                     self.report({"ERROR"}, str(error))
                     continue

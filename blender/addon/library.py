@@ -6,7 +6,7 @@ import platform
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .cmf_h import CMF_ERROR_PROTECTED, CMF_OK, FUNCTIONS
+from .cmf_h import CMF_OK, FUNCTIONS, CMF_OptionName
 
 FILE_NAME = {"Windows": "cmf.dll", "Darwin": "libcmf.dylib"}.get(platform.system(), "libcmf.so")
 
@@ -33,14 +33,12 @@ def load() -> ctypes.CDLL:
     return library
 
 
-def call(name: str, *arguments: Any) -> None:
-    status = getattr(load(), name)(*arguments)
-    if status != CMF_OK:
-        message = load().CMF_GetError().decode(errors="replace")
-        # The library names options as the cmf command does.
-        if status == CMF_ERROR_PROTECTED:
-            message = message.removesuffix(", or use --force")
-        raise CmfError(message.replace("--name must", "Array Name must"))
+def call(name: str, *arguments: Any, labels: dict[str, str]) -> None:
+    """`labels` has what the artist calls each option, by the library's flag for it."""
+    if getattr(load(), name)(*arguments) != CMF_OK:
+        names = [CMF_OptionName(flag.encode(), label.encode()) for flag, label in labels.items()]
+        message = load().CMF_GetErrorWithNames((CMF_OptionName * len(names))(*names), len(names))
+        raise CmfError(message.decode(errors="replace"))
 
 
 def growable(kind: type[Struct], **values: Any) -> Struct:

@@ -41,7 +41,7 @@ class Part:
     colors: Attribute | None
 
 
-def read_parts(path: Path, edits: CMF_Edits) -> list[Part]:
+def read_parts(path: Path, edits: CMF_Edits, labels: dict[str, str]) -> list[Part]:
     parts: list[Part] = []
     failures: list[BaseException] = []
 
@@ -52,7 +52,7 @@ def read_parts(path: Path, edits: CMF_Edits) -> list[Part]:
             failures.append(failure)
 
     options = library.growable(CMF_OpenOptions, Edits=ctypes.pointer(edits))
-    library.call("CMF_ReadParts", os.fsencode(path), options, CMF_PartCallback(receive), None)
+    library.call("CMF_ReadParts", os.fsencode(path), options, CMF_PartCallback(receive), None, labels=labels)
     if failures:
         raise failures[0]
     return parts

@@ -145,8 +145,22 @@ def test_a_position_that_is_not_a_number_names_its_object() -> None:
 
 def test_a_header_that_a_person_wrote_is_kept() -> None:
     add()
-    assert_refused("did not write it", "old.h", "bob")
+    assert_refused("did not write it; choose another name$", "old.h", "bob")
     assert_refused("Array Name must", "new.h", "bob", array_name="a b")
+
+
+def test_an_error_calls_an_option_by_its_label() -> None:
+    add().data.vertices[0].co.x = 1e35
+    assert_refused("or Scale takes a position past", scale=1e6)
+    export()
+    with pytest.raises(RuntimeError, match="or Scale takes a position past"):
+        bpy.ops.import_scene.cmf(filepath="out.cmf", scale=1e-6)
+
+
+def test_every_option_that_has_a_label_is_a_property() -> None:
+    exporters = (bpy.ops.export_scene.cmf, bpy.ops.export_scene.bob)
+    properties = {each.identifier for exporter in exporters for each in exporter.get_rna_type().properties}
+    assert set(module("panel").OPTIONS.values()) <= properties
 
 
 def test_a_library_for_another_platform(monkeypatch: pytest.MonkeyPatch) -> None:

@@ -18,6 +18,7 @@ from support import (
     export,
     exported,
     load,
+    material,
     read_classic,
     read_v1,
 )
@@ -93,6 +94,42 @@ def test_packing_follows_its_precision() -> None:
         load(path)
         error = max(np.abs(source - position).max(axis=1).min() for position in exported()[:, POSITION])
         assert 0.1 < error / (2 / 2**bits) < 0.51
+
+
+def test_a_small_object_in_a_large_level_survives_packing(capfd: pytest.CaptureFixture[str]) -> None:
+    add("plane", name="Ground", size=2000)
+    add("ico_sphere", name="Marble", radius=0.05, location=(3, 4, 5))
+    source = exported(select_only=True)[:, POSITION]
+
+    export("coarse.cmf", pack=True, position_bits=14)
+    said = capfd.readouterr().out
+    assert "Position Bits is too low for Marble. Raise it" in said
+    assert "too small to keep" in said
+
+    path = export(pack=True)
+    said = capfd.readouterr().out
+    assert re.search("positions in (1[5-9]|2[0-4]) bits", said)
+    assert "too low" not in said
+    ground, _ = load(path)
+    ground.select_set(False)
+    marble = exported(select_only=True)[:, POSITION]
+    assert len(marble) == len(source)
+    assert max(np.abs(source - position).max(axis=1).min() for position in marble) < 0.005
+
+
+def test_the_report_says_what_the_layout_does_not_hold(capfd: pytest.CaptureFixture[str]) -> None:
+    add("plane")
+    mesh = add().data
+    mesh.materials.append(material("Oak"))
+    mesh.uv_layers.new()
+    mesh.color_attributes.new("Color", "BYTE_COLOR", "CORNER")
+    for layout, ending in (
+        ("CLASSIC", "does not hold: parts, materials, a second UV map, colors"),
+        ("V1", "does not hold: parts, materials, a second UV map"),
+        ("V2", " kB"),
+    ):
+        export(file_layout=layout)
+        assert f"{ending}\n" in capfd.readouterr().out
 
 
 def test_levels_of_detail_are_added_and_import_takes_the_finest() -> None:
