@@ -11,9 +11,10 @@ use crate::base::parallel;
 use crate::base::side_files::SideFiles;
 use crate::formats::{self, Context, v2};
 use crate::gpu::GpuMesh;
-use crate::mesh::Draft;
+use crate::mesh::{Draft, Mesh};
 use crate::options::{Edits, Format, Layout, LoadOptions, Loss, loss};
 use crate::process::bake::bake;
+use crate::process::normals;
 
 /// Where a model comes from.
 #[derive(Debug, Clone, Copy)]
@@ -105,6 +106,15 @@ impl Opened<'_> {
             notes.iter().for_each(|note| context.note(note));
             limits.check_triangles(draft.mesh.triangle_count() as u64).map(|()| draft)
         })
+    }
+
+    /// The mesh of a file in one of our own formats, which has no nodes and can lack only normals.
+    pub(super) fn own_mesh(&self) -> Result<Mesh> {
+        let read = |context: &mut Context| formats::read(self.format, self.layout, &self.input, context);
+        let (mut model, _) = self.with_context(DVec3::ZERO, read)?;
+        let mut shape = model.shapes.swap_remove(0);
+        self.options.limits.check_triangles(shape.mesh.triangle_count() as u64)?;
+        normals::complete(&mut shape.mesh, &shape.polygons, &model.shading, None).map(|()| shape.mesh)
     }
 
     fn with_context<R>(&self, origin: DVec3, read: impl FnOnce(&mut Context) -> Result<R>) -> Result<(R, SourceInfo)> {
