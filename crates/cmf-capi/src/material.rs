@@ -57,9 +57,11 @@ impl CMF_Material {
     pub(crate) unsafe fn read(mut self) -> Result<Material> {
         // SAFETY: the same contract.
         let text = |text| unsafe { string(text, "a material's name or texture") };
-        let textures = self.images().into_iter().map(|(slot, path)| Ok((slot, text(*path)?))).collect::<Result<_>>()?;
-        let (base_color, metallic, roughness) = (self.BaseColor, self.Metallic, self.Roughness);
-        Ok(Material { name: text(self.Name)?, base_color, metallic, roughness, textures })
+        let mut textures = columbus_cmf::Textures::default();
+        for (slot, path) in self.images() {
+            textures[slot] = text(*path)?;
+        }
+        Ok(Material::basic(text(self.Name)?, self.BaseColor, self.Metallic, self.Roughness, textures))
     }
 
     /// The field for each slot. Callers pass arrays of this struct, so it can never have more.

@@ -87,6 +87,7 @@ impl CMF_OpenOptions {
                 decompressed_bytes: or(self.MaxDecompressedBytes, default.decompressed_bytes),
                 nesting: or(self.MaxNesting.into(), default.nesting.into()) as u32,
                 instances: or(self.MaxInstances, default.instances),
+                ..default
             },
             threads: threads(self.Threads),
             ..LoadOptions::default()

@@ -148,5 +148,6 @@ pub(crate) unsafe fn edits(edits: *const CMF_Edits) -> Result<Edits> {
         up: choice(edits.Up, &AXES, "Up")?,
         left_handed: edits.LeftHanded != 0,
         flip_v: edits.FlipV != 0,
+        ..Edits::default()
     })
 }

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{fmt, io};
 
-use cmf::setting::{MAX_DECOMPRESSED, MAX_INSTANCES, MAX_NESTING, MAX_TRIANGLES};
+use cmf::setting::{MAX_DECOMPRESSED, MAX_INSTANCES, MAX_NESTING, MAX_PIXELS, MAX_TRIANGLES};
 
 use crate::messages;
 
-const LIMITS: [cmf::Setting; 4] = [MAX_TRIANGLES, MAX_DECOMPRESSED, MAX_NESTING, MAX_INSTANCES];
+const LIMITS: [cmf::Setting; 5] = [MAX_TRIANGLES, MAX_DECOMPRESSED, MAX_NESTING, MAX_INSTANCES, MAX_PIXELS];
 
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 

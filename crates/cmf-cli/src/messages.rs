@@ -56,6 +56,7 @@ impl Messages {
     /// The input's notes, and one line on what the output lacks.
     pub fn remarks(self, input: &Path, output: &Path, converted: &Converted) {
         self.notes(input, &converted.source);
+        converted.saved.notes.iter().for_each(|note| self.note(output, note));
         let left_out = converted.left_out();
         if !left_out.is_empty() {
             self.note(output, &format!("written without the source's {}", words::list(&left_out)));

@@ -28,6 +28,7 @@ mod codec;
 pub mod container;
 #[doc(hidden)]
 pub mod gpu;
+mod material;
 #[doc(hidden)]
 pub mod v2;
 
@@ -37,7 +38,10 @@ pub use base::message::Setting;
 pub use base::text::printable;
 pub use container::Section;
 pub use gpu::{
-    Bounds, Description, GpuPart, Grid, ImageSlot, Level, Material, MaterialField, Semantic, Textures, VertexAttribute,
-    VertexFormat, VertexLayout,
+    Axis, Bounds, Conventions, Description, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
+};
+pub use material::{
+    AlphaMode, Channel, Field, FieldValue, Filter, Image, ImageSlot, ImageUse, ImageUses, Material, Mipmaps, Textures,
+    Wrap,
 };
 pub use v2::{Block, View};

@@ -18,8 +18,8 @@
 //! # Ok::<(), cmf::Error>(())
 //! ```
 //!
-//! The exchange formats are the cargo features `obj`, `fbx`, `gltf`, `ply` and `stl`, all on by
-//! default. The feature `preview` adds a renderer, and `reserve` an allocator for tight memory.
+//! The exchange formats are the cargo features `obj`, `fbx`, `gltf`, `ply` and `stl`, and `images`
+//! decodes images. All are on by default. The feature `preview` adds a renderer, and `reserve` an allocator for tight memory.
 
 #![warn(missing_docs)]
 // Each format leans on its own share of the common code. The build that has them all finds what none uses.
@@ -30,6 +30,7 @@
 
 mod base;
 mod formats;
+mod images;
 mod inspect;
 mod mesh;
 mod model;
@@ -44,19 +45,21 @@ pub use base::output::{abandon_saves, replace_file};
 pub use base::reserve::WithReserve;
 pub use base::side_files::Resolver;
 use cmf_runtime::gpu;
-pub use cmf_runtime::{Block, Error, ErrorKind, Limits, Place, Result, Section, Setting, View, printable};
+pub use cmf_runtime::{
+    AlphaMode, Block, Channel, Conventions, Error, ErrorKind, Field, FieldValue, Filter, Image, ImageSlot, ImageUse,
+    ImageUses, Limits, Material, Mipmaps, Place, Result, Section, Setting, Textures, View, Wrap, printable,
+};
 pub use gpu::{
-    Bounds, Description, GpuMesh, GpuPart, Grid, ImageSlot, Level, Material, MaterialField, Semantic, Textures,
-    VertexAttribute, VertexFormat, VertexLayout,
+    Bounds, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
 };
 pub use inspect::{Inspected, Share, Statistics, inspect, layout_of};
 pub use mesh::{Attribute, Mesh, Part, PlainVertex};
 pub use options::{
-    Attributes, Axis, Edits, Format, Layout, LoadOptions, Loss, Normals, Quantization, SaveOptions, setting,
+    Attributes, Axis, Edits, Format, Images, Layout, LoadOptions, Loss, Normals, Quantization, SaveOptions, setting,
 };
 pub use pipeline::{
-    Checked, Converted, Instance, Loaded, Saved, Source, SourceInfo, Target, Viewable, check, combine, connected,
-    convert, edit, load, load_bytes, load_gpu, load_vertices, save, save_to, save_vertices,
+    Checked, Converted, FolderJob, Instance, Loaded, Saved, Source, SourceInfo, Target, Viewable, check, combine,
+    connected, convert, edit, load, load_bytes, load_gpu, load_vertices, save, save_to, save_vertices,
 };
 #[cfg(feature = "preview")]
 pub use preview::{Picture, PreviewMode, PreviewOptions, preview};

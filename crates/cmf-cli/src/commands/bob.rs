@@ -44,7 +44,9 @@ fn convert(flags: &Bob) -> Result {
     let sizes = Vec::from_iter(files.iter().map(|file| input::size(file)));
     let failed = batch::run(&sizes, &flags.running, |index, threads| {
         let (start, input, output) = (Instant::now(), files[index], output(files[index]));
-        let (load, save) = (for_one_of_many(&load, input, threads), SaveOptions { threads, ..save.clone() });
+        let (mut load, save) = (for_one_of_many(&load, input, threads), SaveOptions { threads, ..save.clone() });
+        // The original BOB reads no materials, and its bytes stay.
+        load.edits.keep_uvs = load.format.or(Format::of_path(input)) == Some(Format::Obj);
         let converted = cmf::convert(input, &output, &load, &save)?;
         flags.running.messages().converted(input, &output, &converted, start.elapsed());
         Ok(())

@@ -17,7 +17,7 @@ pub struct Reading {
     /// The format of an input with no magic [default: by its extension]
     #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = formats(Format::is_readable))]
     pub from: Option<Format>,
-    /// A folder in which side files may lie, besides the model's own
+    /// A folder in which side files and images may lie, besides the model's own
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     asset_root: Option<PathBuf>,
     /// Refuse a model with more triangles
@@ -32,6 +32,9 @@ pub struct Reading {
     /// Refuse a scene with more placed copies of meshes
     #[arg(long, value_name = "N", default_value_t = Limits::default().instances)]
     max_instances: u64,
+    /// Refuse to decode an image with more pixels
+    #[arg(long, value_name = "N", default_value_t = Limits::default().pixels)]
+    max_pixels: u64,
 }
 
 impl Reading {
@@ -46,6 +49,7 @@ impl Reading {
                 decompressed_bytes: self.max_decompressed,
                 nesting: self.max_nesting,
                 instances: self.max_instances,
+                pixels: self.max_pixels,
             },
             threads: running.threads.map_or(0, NonZero::get),
         }
@@ -97,6 +101,7 @@ impl Geometry {
             up: self.up,
             left_handed: self.left_handed,
             flip_v: self.flip_v,
+            ..Edits::default()
         };
         edits.validate().map(|()| edits).map_err(Failure::usage)
     }

@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use clap::Args;
-use cmf::{Attributes, Format, Layout, Quantization, SaveOptions};
+use cmf::{Attributes, Format, Images, Layout, Quantization, SaveOptions};
 
 use super::{formats, one_of};
 use crate::failure::{Failure, Result, forbid};
@@ -25,6 +25,9 @@ pub struct Writing {
     /// How hard to compress, from 1 to 22 [default: 3]
     #[arg(long, value_name = "N")]
     level: Option<u8>,
+    /// Where the materials' images go [default: copy, but embed in a .glb or if the source does]
+    #[arg(long, value_name = "HOW", ignore_case = true, value_parser = one_of(IMAGES))]
+    images: Option<Images>,
     /// The name of the array in a .h file [default: obj]
     #[arg(long)]
     name: Option<String>,
@@ -72,6 +75,8 @@ pub struct Writing {
     colors: bool,
 }
 
+const IMAGES: [(&str, Images); 4] =
+    [("embed", Images::Embed), ("copy", Images::Copy), ("link", Images::Link), ("none", Images::None)];
 const VERSION_2: &str = "CMF version 2";
 const ATTRIBUTES: &str = "Attributes";
 
@@ -87,6 +92,7 @@ impl Writing {
             quantize: (self.pack || self.quantize).then(|| self.quantization()),
             lods: self.lods,
             attributes: self.attributes(),
+            images: self.images,
             name: self.name.clone(),
             force: self.force,
             ..preset

@@ -16,11 +16,19 @@ pub struct Limits {
     pub nesting: u32,
     /// Placed copies of meshes in a scene. Default 10 million.
     pub instances: u64,
+    /// Pixels in an image that has to be decoded. Default 16,384 by 16,384.
+    pub pixels: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { triangles: 500_000_000, decompressed_bytes: 64 << 30, nesting: 1_000, instances: 10_000_000 }
+        Self {
+            triangles: 500_000_000,
+            decompressed_bytes: 64 << 30,
+            nesting: 1_000,
+            instances: 10_000_000,
+            pixels: 1 << 28,
+        }
     }
 }
 
@@ -35,6 +43,8 @@ pub const MAX_DECOMPRESSED: Setting = Setting::new("max-decompressed");
 pub const MAX_NESTING: Setting = Setting::new("max-nesting");
 /// [`Limits::instances`].
 pub const MAX_INSTANCES: Setting = Setting::new("max-instances");
+/// [`Limits::pixels`].
+pub const MAX_PIXELS: Setting = Setting::new("max-pixels");
 
 #[doc(hidden)]
 impl Limits {
@@ -49,6 +59,10 @@ impl Limits {
 
     pub fn check_nesting(&self, depth: u64) -> Result<()> {
         check(depth, self.nesting.into(), "levels of nesting", MAX_NESTING)
+    }
+
+    pub fn check_pixels(&self, count: u64) -> Result<()> {
+        check(count, self.pixels, "pixels", MAX_PIXELS)
     }
 
     pub fn check_instances(&self, count: u64) -> Result<()> {

@@ -7,7 +7,8 @@ use super::revision::{ATTRIBUTES, FORMATS};
 use super::{Budget, Effort, damaged, ensure};
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::gpu::{Bounds, Description, GpuPart, Grid, Level, Material, Textures, VertexLayout};
+use crate::gpu::{Bounds, Description, GpuPart, Grid, Level, VertexLayout};
+use crate::material::{Material, Textures};
 
 /// A material's name and its six images.
 const TEXTS_IN_MATERIAL: usize = 7;
@@ -156,7 +157,7 @@ pub(super) fn read(bits: &mut Reader, budget: &mut Budget) -> Result<Description
     for texts in texts.as_chunks_mut::<TEXTS_IN_MATERIAL>().0 {
         let ([name, paths @ ..], mut real) = (std::mem::take(texts), || read_real(bits).map(|value| value as f32));
         let (base_color, metallic, roughness) = ([real()?, real()?, real()?, real()?], real()?, real()?);
-        materials.push(Material { name, base_color, metallic, roughness, textures: Textures::from_paths(paths) });
+        materials.push(Material::basic(name, base_color, metallic, roughness, Textures::from_paths(paths)));
     }
     let used = bits.stream::<u32>(part_count, 1)?;
     let (mut levels, mut end) = (memory::with_capacity(level_count)?, 0u32);
@@ -188,5 +189,5 @@ pub(super) fn read(bits: &mut Reader, budget: &mut Budget) -> Result<Description
         GpuPart { name: std::mem::take(name), material: (last as usize).checked_sub(1), bounds }
     }))?;
     let bounds = boxes().nth(part_count).unwrap_or_else(|| union(boxes()));
-    Ok(Description { layout, vertex_count: 0, parts, materials, levels, bounds })
+    Ok(Description { layout, vertex_count: 0, parts, materials, levels, bounds, conventions: Default::default() })
 }

@@ -76,7 +76,7 @@ pub(crate) fn encode(mesh: &mut GpuMesh, level: u8) -> Result<Encoded> {
 }
 
 /// Cuts large parts into compact pieces, and gathers small ones.
-fn cut(GpuMesh { description: model, vertices, indices }: &mut GpuMesh) -> Result<Vec<Block>> {
+fn cut(GpuMesh { description: model, vertices, indices, .. }: &mut GpuMesh) -> Result<Vec<Block>> {
     let (attribute, stride) = (model.layout.attributes[0], model.layout.stride / 4);
     let position = |vertex: u32| {
         let words = &vertices[vertex as usize * stride..];

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Bounds, Material, VertexLayout};
+use super::{Bounds, Conventions, VertexLayout};
 use crate::base::error::Result;
 use crate::base::memory;
+use crate::material::Material;
 
 /// Everything about a model but its two buffers.
 #[derive(Debug, Clone, PartialEq)]
@@ -23,6 +24,8 @@ pub struct Description {
     pub levels: Vec<Level>,
     /// The box around the whole model.
     pub bounds: Bounds,
+    /// Which way is up in the buffers.
+    pub conventions: Conventions,
 }
 
 /// One object with one material. Its indices are in each [`Level`].
@@ -77,7 +80,7 @@ impl Description {
         levels: Vec<Level>,
     ) -> Self {
         let bounds = parts.iter().fold(Bounds::EMPTY, |all, part| all.union(part.bounds));
-        Self { layout, vertex_count, parts, materials, levels, bounds }
+        Self { layout, vertex_count, parts, materials, levels, bounds, conventions: Conventions::default() }
     }
 
     /// `clone`, for which running out of memory is an error.
@@ -112,8 +115,13 @@ impl Description {
         u64::from(self.vertex_count) * self.layout.stride as u64
     }
 
-    /// The size of the index buffer in bytes.
+    /// The size of the index buffer in bytes. It is a multiple of 4, as WebGPU demands, so two zero
+    /// bytes follow an odd number of 16-bit indices.
     pub fn index_bytes(&self) -> u64 {
+        self.unpadded_index_bytes().next_multiple_of(4)
+    }
+
+    pub(crate) fn unpadded_index_bytes(&self) -> u64 {
         self.index_count() as u64 * self.index_size() as u64
     }
 }

@@ -1,8 +1,11 @@
 //! Buffers in memory of their own.
 
+use std::sync::Arc;
+
 use super::Description;
 use crate::base::error::Result;
 use crate::base::memory;
+use crate::material::Image;
 
 /// A description with its buffers.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,6 +17,8 @@ pub struct GpuMesh {
     pub vertices: Vec<u32>,
     #[doc(hidden)]
     pub indices: Vec<u32>,
+    #[doc(hidden)]
+    pub images: Vec<Arc<Image<'static>>>,
 }
 
 impl GpuMesh {
@@ -32,10 +37,21 @@ impl GpuMesh {
         &self.indices
     }
 
-    /// The indices in 16 bits, if that is their size.
+    /// The images inside the model, which its materials count into.
+    pub fn images(&self) -> impl ExactSizeIterator<Item = Image<'_>> {
+        self.images.iter().map(|image| image.borrowed())
+    }
+
+    /// The index buffer in 16 bits, with its padding, if that is its size.
     #[doc(hidden)]
     pub fn narrow_indices(&self) -> Result<Option<Vec<u16>>> {
-        let narrow = || memory::collect(self.indices.iter().map(|&index| index as u16));
+        let narrow = || {
+            let mut narrow = memory::with_capacity(self.indices.len() + 1)?;
+            narrow.extend(
+                self.indices.iter().map(|&index| index as u16).chain((self.indices.len() % 2 == 1).then_some(0)),
+            );
+            Ok(narrow)
+        };
         (self.description.index_size() == 2).then(narrow).transpose()
     }
 }

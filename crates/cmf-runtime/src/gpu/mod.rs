@@ -4,20 +4,20 @@
 #[cfg(feature = "encode")]
 pub mod blocks;
 mod bounds;
+mod conventions;
 mod description;
 mod floats;
 mod format;
 mod layout;
-mod material;
 mod mesh;
 pub mod octahedral;
 mod semantic;
 mod validate;
 
 pub use bounds::Bounds;
+pub use conventions::{Axis, Conventions};
 pub use description::{Description, GpuPart, Level, index_size};
 pub use format::VertexFormat;
 pub use layout::{Grid, VertexAttribute, VertexLayout};
-pub use material::{ImageSlot, Material, MaterialField, Textures};
 pub use mesh::GpuMesh;
 pub use semantic::{Kind, Semantic};

@@ -25,7 +25,8 @@ enum Content<'a> {
 }
 
 impl<'a> Block<'a> {
-    pub(super) fn stored(buffers: Buffers<'a>) -> Self {
+    pub(super) fn stored(buffers: Buffers<'a>, model: &Description) -> Self {
+        let buffers = Buffers { indices: &buffers.indices[..model.unpadded_index_bytes() as usize], ..buffers };
         Self {
             vertices: 0..buffers.vertices.len(),
             indices: 0..buffers.indices.len(),

@@ -1,7 +1,9 @@
 //! CMF version 2, as `docs/cmf-v2.md` specifies it.
 
 mod block;
+mod extras;
 mod packed;
+mod records;
 mod stored;
 mod view;
 

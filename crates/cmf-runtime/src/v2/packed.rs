@@ -1,5 +1,6 @@
 //! The one section of a file whose model is compressed by the mesh codec.
 
+use super::extras::Extras;
 use super::stored;
 use crate::base::error::Result;
 use crate::codec;
@@ -16,5 +17,7 @@ pub fn write(mut mesh: GpuMesh, level: u8, sink: &mut dyn Destination) -> Result
     if bytes.len() as u64 > stored::least_size(&mesh.description) {
         return stored::write(&mesh, sink).map(|()| None);
     }
-    container::write(&[Section::new(TAG, true, &bytes)], sink).map(|()| Some(originals))
+    let extras = Extras::of(&mesh)?;
+    container::write(&Vec::from_iter([Section::new(TAG, true, &bytes)].into_iter().chain(extras.sections(&mesh))), sink)
+        .map(|()| Some(originals))
 }

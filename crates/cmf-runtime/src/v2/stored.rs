@@ -2,13 +2,15 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::extras::Extras;
+use super::records::{malformed, records};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::container::{self, Destination, INDICES, Section, VERTICES};
 use crate::gpu::{
-    Bounds, Description, GpuMesh, GpuPart, Grid, Level, Material, Semantic, Textures, VertexAttribute, VertexFormat,
-    VertexLayout,
+    Bounds, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
 };
+use crate::material::{Material, Textures};
 
 const MESH: [u8; 4] = *b"MESH";
 const ATTRIBUTES: [u8; 4] = *b"ATTR";
@@ -127,7 +129,7 @@ pub fn write(mesh: &GpuMesh, sink: &mut dyn Destination) -> Result<()> {
         });
     }
     let mut materials = memory::with_capacity(model.materials.len())?;
-    for &Material { ref name, base_color, metallic, roughness, ref textures } in &model.materials {
+    for &Material { ref name, base_color, metallic, roughness, ref textures, .. } in &model.materials {
         let mut record =
             MaterialRecord { name: add_text(name)?, base_color, metallic, roughness, textures: [[0; 2]; 6] };
         for (slot, path) in record.textures.iter_mut().zip(textures.paths()) {
@@ -158,7 +160,9 @@ pub fn write(mesh: &GpuMesh, sink: &mut dyn Destination) -> Result<()> {
         Section::new(VERTICES, true, &mesh.vertices),
         Section::new(INDICES, true, indices),
     ];
-    container::write(&Vec::from_iter(sections.into_iter().filter(|section| !section.bytes.is_empty())), sink)
+    let extras = Extras::of(mesh)?;
+    let own = sections.into_iter().filter(|section| !section.bytes.is_empty());
+    container::write(&Vec::from_iter(own.chain(extras.sections(mesh))), sink)
 }
 
 /// The two buffers of a file, which fit its description.
@@ -182,6 +186,7 @@ pub(super) fn read<'a>(sections: &[Section<'a>], limits: &crate::Limits) -> Resu
         materials: Vec::new(),
         levels: levels(parts.clone(), records(LEVELS, bytes(LEVELS))?)?,
         bounds: mesh.bounds,
+        conventions: Default::default(),
     };
     for PartRecord { name, material, bounds, .. } in parts {
         let material = (material != NO_MATERIAL).then_some(material as usize);
@@ -192,7 +197,7 @@ pub(super) fn read<'a>(sections: &[Section<'a>], limits: &crate::Limits) -> Resu
         let textures = Textures::from_paths([a?, b?, c?, d?, e?, f?]);
         memory::push(
             &mut model.materials,
-            Material { name: text.read(name)?, base_color, metallic, roughness, textures },
+            Material::basic(text.read(name)?, base_color, metallic, roughness, textures),
         )?;
     }
     model.validate(limits)?;
@@ -202,7 +207,9 @@ pub(super) fn read<'a>(sections: &[Section<'a>], limits: &crate::Limits) -> Resu
         return Err(malformed(MESH, "disagrees with the attributes or the parts"));
     }
     let buffers = Buffers { vertices: bytes(VERTICES), indices: bytes(INDICES) };
-    if buffers.vertices.len() as u64 != model.vertex_bytes() || buffers.indices.len() as u64 != model.index_bytes() {
+    // The first release wrote no padding.
+    let index_sizes = [model.index_bytes(), model.unpadded_index_bytes()];
+    if buffers.vertices.len() as u64 != model.vertex_bytes() || !index_sizes.contains(&(buffers.indices.len() as u64)) {
         return Err(malformed(MESH, "disagrees with the size of a buffer"));
     }
     match largest_index(buffers.indices, model.index_size()) {
@@ -211,17 +218,6 @@ pub(super) fn read<'a>(sections: &[Section<'a>], limits: &crate::Limits) -> Resu
             Err(malformed(INDICES, &format!("has the index {index}, and there are {} vertices", model.vertex_count)))
         }
     }
-}
-
-fn malformed(tag: [u8; 4], fault: &str) -> Error {
-    Error::invalid(format!("section {} {fault}", tag.escape_ascii()))
-}
-
-fn records<T: Pod>(tag: [u8; 4], bytes: &[u8]) -> Result<impl ExactSizeIterator<Item = T> + Clone> {
-    if !bytes.len().is_multiple_of(size_of::<T>()) {
-        return Err(malformed(tag, "does not hold whole records"));
-    }
-    Ok(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned))
 }
 
 fn layout(records: impl Iterator<Item = AttributeRecord>) -> Result<VertexLayout> {

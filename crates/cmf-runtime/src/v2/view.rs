@@ -1,14 +1,17 @@
 //! A version 2 file in memory.
 
+use std::sync::Arc;
+
 use super::block::{Block, fitted};
-use super::packed;
 use super::stored::{self, Buffers};
+use super::{extras, packed};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 use crate::codec::{self, Block as PackedBlock};
 use crate::container::{self, Section};
 use crate::gpu::{Description, GpuMesh};
+use crate::material::Image;
 
 /// A validated view over the bytes of a CMF version 2 file. It copies no buffer.
 ///
@@ -25,6 +28,9 @@ pub struct View<'a> {
     description: Description,
     sections: Vec<Section<'a>>,
     content: Content<'a>,
+    images: Vec<Image<'a>>,
+    /// Whether a section or a value is from a later release.
+    has_unknown: bool,
     threads: usize,
 }
 
@@ -48,30 +54,41 @@ impl<'a> View<'a> {
             if let Some(section) = sections.iter().find(|section| section.required && !is_known(section)) {
                 return Err(Error::from_a_later_release(format_args!("section {}", section.tag.escape_ascii())));
             }
-            let known = || sections.iter().filter(|section| is_known(section));
+            let known = || sections.iter().filter(|section| is_known(section) && section.tag != extras::IMAGE);
             if known().enumerate().any(|(before, section)| known().take(before).any(|other| other.tag == section.tag)) {
                 return Err(Error::invalid("a section comes twice"));
             }
-            let (description, content) = match known().find(|section| section.tag == packed::TAG) {
+            let (mut description, content) = match known().find(|section| section.tag == packed::TAG) {
                 None => stored::read(&sections, limits).map(|(model, buffers)| (model, Content::Stored(buffers)))?,
-                Some(_) if known().count() > 1 => return Err(Error::invalid("the model is both stored and packed")),
+                Some(_) if known().any(|section| stored::TAGS.contains(&section.tag)) => {
+                    return Err(Error::invalid("the model is both stored and packed"));
+                }
                 Some(only) => {
                     codec::open(only.bytes, limits).map(|(model, blocks)| (model, Content::Packed(blocks)))?
                 }
             };
-            Ok(Self { description, sections, content, threads })
+            let (images, has_unknown) = extras::read(&sections, &mut description)?;
+            let has_unknown = has_unknown || !sections.iter().all(is_known);
+            Ok(Self { description, sections, content, images, has_unknown, threads })
         })
     }
 
-    /// A view of buffers that are in no file, and that the caller has made to fit `description`.
+    /// A view of a mesh that is in no file. `indices` is its index buffer as a file would hold it.
     #[doc(hidden)]
-    pub fn of_buffers(description: Description, vertices: &'a [u8], indices: &'a [u8], threads: usize) -> Self {
-        Self { description, sections: Vec::new(), content: Content::Stored(Buffers { vertices, indices }), threads }
+    pub fn of_mesh(mesh: &'a GpuMesh, indices: &'a [u8], threads: usize) -> Result<Self> {
+        let (description, images) = (mesh.description.try_clone()?, memory::collect(mesh.images())?);
+        let content = Content::Stored(Buffers { vertices: mesh.vertices(), indices });
+        Ok(Self { description, sections: Vec::new(), content, images, has_unknown: false, threads })
     }
 
     /// What the buffers hold.
     pub fn description(&self) -> &Description {
         &self.description
+    }
+
+    /// The images inside the file, which the materials count into. They are not copied.
+    pub fn images(&self) -> &[Image<'a>] {
+        &self.images
     }
 
     /// The file's sections, those that this release does not know included.
@@ -81,7 +98,7 @@ impl<'a> View<'a> {
 
     #[doc(hidden)]
     pub fn has_unknown_sections(&self) -> bool {
-        !self.sections.iter().all(is_known)
+        self.has_unknown
     }
 
     /// Whether the buffers are compressed, and so must be [decoded](Self::decode).
@@ -94,7 +111,7 @@ impl<'a> View<'a> {
         self.stored().map(|buffers| buffers.vertices)
     }
 
-    /// The index buffer, unless it is packed.
+    /// The index buffer, unless it is packed. One from release 0.1 may lack its padding.
     pub fn indices(&self) -> Option<&'a [u8]> {
         self.stored().map(|buffers| buffers.indices)
     }
@@ -110,11 +127,14 @@ impl<'a> View<'a> {
     /// [`Description::index_bytes`]. It works for stored and packed files alike.
     pub fn decode(&self, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
         let vertices = fitted(vertices, self.description.vertex_bytes(), "vertex")?;
-        let indices = fitted(indices, self.description.index_bytes(), "index")?;
+        // A buffer with no room for the padding will do.
+        let len = fitted(indices, self.description.unpadded_index_bytes(), "index")?.len();
+        let (indices, rest) = indices.split_at_mut(len);
+        rest.iter_mut().take(len % 4).for_each(|byte| *byte = 0);
         parallel::with_threads(self.threads, || match &self.content {
             Content::Stored(buffers) => {
                 parallel::copy(buffers.vertices, vertices);
-                parallel::copy(buffers.indices, indices);
+                parallel::copy(&buffers.indices[..len], indices);
                 Ok(())
             }
             Content::Packed(blocks) => codec::decode(blocks, &self.description, vertices, indices),
@@ -136,7 +156,7 @@ impl<'a> View<'a> {
     }
 
     /// The pieces that [`decode`](Self::decode) gives to its threads, for you to give to yours. They
-    /// follow one another through both buffers. A stored file is one.
+    /// follow one another through both buffers, up to any padding. A stored file is one.
     ///
     /// ```no_run
     /// # let view = cmf_runtime::View::open(&[], &Default::default())?;
@@ -149,7 +169,7 @@ impl<'a> View<'a> {
     pub fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
         let packed = if let Content::Packed(blocks) = &self.content { &blocks[..] } else { &[] };
         let packed = packed.iter().map(|block| Block::packed(block, &self.description));
-        self.stored().map(Block::stored).into_iter().chain(packed)
+        self.stored().map(|buffers| Block::stored(buffers, &self.description)).into_iter().chain(packed)
     }
 
     /// The buffers in memory of their own.
@@ -165,10 +185,13 @@ impl<'a> View<'a> {
                 indices[at] = bytemuck::cast_slice::<u32, u16>(&indices)[at].into();
             }
         }
-        Ok(GpuMesh { description: model.try_clone()?, vertices, indices })
+        let images = self.images.iter().map(|image| image.copied().map(Arc::new)).collect::<Result<_>>()?;
+        Ok(GpuMesh { description: model.try_clone()?, vertices, indices, images })
     }
 }
 
 fn is_known(section: &Section) -> bool {
-    stored::TAGS.contains(&section.tag) || section.tag == packed::TAG
+    stored::TAGS.contains(&section.tag)
+        || extras::TAGS.contains(&section.tag)
+        || [packed::TAG, extras::IMAGE].contains(&section.tag)
 }

@@ -71,6 +71,13 @@ impl Input<'_> {
         Ok(bytes.into())
     }
 
+    pub(crate) fn into_bytes(self) -> Result<Vec<u8>> {
+        match self {
+            Self::Memory(bytes) => Ok(bytes.into_owned()),
+            Self::File { .. } => Ok(self.whole()?.into_owned()),
+        }
+    }
+
     /// Fills `target` from `offset` on, with all cores if it is large.
     pub(crate) fn read_at(&self, offset: u64, target: &mut [u8]) -> Result<()> {
         const PIECE: usize = 4 << 20;

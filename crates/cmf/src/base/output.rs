@@ -111,6 +111,10 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
+}
+
 /// Where symbolic links lead, even if nothing is there yet. Opening the path has ruled out a loop.
 fn behind_links(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));

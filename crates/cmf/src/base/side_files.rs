@@ -10,6 +10,7 @@ use foldhash::HashMap;
 
 use super::error::{Error, ErrorKind, Result};
 use super::input::Input;
+use super::limits::Limits;
 
 /// `LoadOptions::asset_root`.
 pub const ASSET_ROOT: Setting = Setting::new("asset-root");
@@ -34,65 +35,99 @@ impl fmt::Debug for Resolver {
     }
 }
 
+/// The files that one model may open.
+#[derive(Debug, Default)]
+pub(crate) struct Reach {
+    /// The model's folder, unless it is in memory, and then the asset roots.
+    pub(crate) roots: Vec<PathBuf>,
+    pub(crate) resolver: Option<Resolver>,
+    pub(crate) limits: Limits,
+}
+
+impl Reach {
+    /// The folder that the model's paths start from, if they lead to files.
+    pub(crate) fn home(&self) -> Option<&Path> {
+        self.roots.first().filter(|_| self.resolver.is_none()).map(PathBuf::as_path)
+    }
+
+    /// What `name` leads to, whether or not that may be opened.
+    pub(crate) fn find(&self, name: &Path) -> Result<PathBuf> {
+        if name.as_os_str().as_encoded_bytes().windows(3).any(|three| three == b"://") {
+            return Err(refused("it is a URL, and those are never followed"));
+        }
+        // Merely looking at `//host/share` would make Windows connect to the host.
+        if matches!(name.as_os_str().as_encoded_bytes(), [b'/' | b'\\', b'/' | b'\\', ..]) {
+            return Err(refused("it is on another machine"));
+        }
+        if self.home().is_none() {
+            return Err(
+                refused("the model has no folder to look in").advising(message!["; name one with ", ASSET_ROOT])
+            );
+        }
+        let found = self.roots.iter().find_map(|root| find(root, name));
+        found.ok_or_else(|| Error::new(ErrorKind::Io(io::ErrorKind::NotFound), "no such file"))
+    }
+
+    /// The real path of a file that may be opened, and the way there from the first root that holds it.
+    pub(crate) fn allowed(&self, path: &Path) -> Result<(PathBuf, PathBuf)> {
+        let real = path.canonicalize()?;
+        let inner =
+            self.roots.iter().find_map(|root| Some(real.strip_prefix(root.canonicalize().ok()?).ok()?.to_owned()));
+        let outside =
+            || refused("it is outside the model's folder").advising(message!["; allow its folder with ", ASSET_ROOT]);
+        let inner = inner.ok_or_else(outside)?;
+        real.is_file().then_some((real, inner)).ok_or_else(|| refused("it is not a regular file"))
+    }
+
+    /// What `name` holds, and its file unless the resolver gave it.
+    pub(crate) fn open(&self, name: &Path) -> Result<(Input<'static>, Option<PathBuf>)> {
+        self.open_if(name, |_| Ok(()))
+    }
+
+    /// `vet` sees the real path first.
+    fn open_if(&self, name: &Path, vet: impl FnOnce(&Path) -> Result<()>) -> Result<(Input<'static>, Option<PathBuf>)> {
+        if let Some(Resolver(resolve)) = &self.resolver {
+            return Ok((Input::Memory(resolve(name)?.into()), None));
+        }
+        let path = self.find(name)?;
+        let (real, _) = self.allowed(&path)?;
+        vet(&real)?;
+        Ok((Input::open(&real)?, Some(path)))
+    }
+}
+
+/// The side files of a model that is being read.
 #[derive(Default)]
-pub(crate) struct SideFiles<'a> {
-    /// The model's folder; `None` for a model in memory.
-    pub(crate) folder: Option<&'a Path>,
-    pub(crate) asset_root: Option<&'a Path>,
-    pub(crate) resolver: Option<&'a Resolver>,
+pub(crate) struct SideFiles {
+    pub(crate) reach: Arc<Reach>,
     /// Each file that was opened.
     pub(crate) opened: Vec<PathBuf>,
     /// How often each was, by its real path.
-    pub(crate) readings: HashMap<PathBuf, u8>,
+    readings: HashMap<PathBuf, u8>,
 }
 
 /// A path has endless spellings, by which a small model could have one file read without end.
 const MOST_READINGS: u8 = 16;
 
-impl SideFiles<'_> {
-    /// Opens the file that the model calls `name`. An error's text starts with that name.
-    pub(crate) fn open(&mut self, name: &[u8]) -> Result<Input<'static>> {
-        let opened = self.find_and_open(&path_from(name));
-        opened.map_err(|error| error.within(format_args!("\"{}\"", String::from_utf8_lossy(name))))
+impl SideFiles {
+    pub(crate) fn new(reach: Arc<Reach>) -> Self {
+        Self { reach, ..Self::default() }
     }
 
-    fn find_and_open(&mut self, name: &Path) -> Result<Input<'static>> {
-        if let Some(Resolver(resolve)) = self.resolver {
-            return Ok(Input::Memory(resolve(name)?.into()));
-        }
-        if name.as_os_str().as_encoded_bytes().windows(3).any(|three| three == b"://") {
-            return Err(refused("it is a URL, and those are never followed"));
-        }
-        // Merely looking at `//host/share` would make Windows connect to the host.
-        if name.as_os_str().as_encoded_bytes().starts_with(b"//") {
-            return Err(refused("it is on another machine"));
-        }
-        let roots: Vec<&Path> = self.folder.into_iter().chain(self.asset_root).collect();
-        if roots.is_empty() {
-            return Err(
-                refused("the model has no folder to look in").advising(message!["; name one with ", ASSET_ROOT])
-            );
-        }
-        let found = roots.iter().find_map(|root| find(root, name));
-        let path = found.ok_or_else(|| Error::new(ErrorKind::Io(io::ErrorKind::NotFound), "no such file"))?;
-        let real = path.canonicalize()?;
-        if !roots.iter().any(|root| root.canonicalize().is_ok_and(|root| real.starts_with(root))) {
-            return Err(
-                refused("it is outside the model's folder").advising(message!["; allow its folder with ", ASSET_ROOT])
-            );
-        }
-        if !real.is_file() {
-            return Err(refused("it is not a regular file"));
-        }
-        let readings = self.readings.entry(real.clone()).or_default();
-        if *readings == MOST_READINGS {
-            return Err(Error::limit(format!("not opened: the model names it more than {MOST_READINGS} times")));
-        }
-        *readings += 1;
-        let input = Input::open(&real)?;
-        if *readings == 1 {
-            self.opened.push(path);
-        }
+    /// Opens the file that the model calls `name`. An error's text starts with that name.
+    pub(crate) fn open(&mut self, name: &[u8]) -> Result<Input<'static>> {
+        let mut is_first = false;
+        let count = |real: &Path| {
+            let readings = self.readings.entry(real.to_owned()).or_default();
+            if *readings == MOST_READINGS {
+                return Err(Error::limit(format!("not opened: the model names it more than {MOST_READINGS} times")));
+            }
+            (is_first, *readings) = (*readings == 0, *readings + 1);
+            Ok(())
+        };
+        let named = |error: Error| error.within(format_args!("\"{}\"", String::from_utf8_lossy(name)));
+        let (input, path) = self.reach.open_if(&path_from(name), count).map_err(named)?;
+        self.opened.extend(path.filter(|_| is_first));
         Ok(input)
     }
 }

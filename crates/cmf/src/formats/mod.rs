@@ -22,7 +22,7 @@ pub(crate) mod v1;
 pub(crate) mod v2;
 
 use cmf_runtime::message;
-pub(crate) use shared::context::Context;
+pub(crate) use shared::context::{Context, MOST_NOTES};
 #[cfg(feature = "preview")]
 pub(crate) use shared::signature::SIGNATURE;
 pub(crate) use shared::signature::is_signed;
@@ -116,6 +116,17 @@ pub(crate) struct Holds {
     pub(crate) parts: bool,
     pub(crate) materials: bool,
     pub(crate) attributes: &'static [Semantic],
+    pub(crate) conventions: Orientation,
+}
+
+/// How a format tells which way is up.
+#[derive(Clone, Copy)]
+pub(crate) enum Orientation {
+    Recorded,
+    /// Everyone who reads it assumes the same.
+    Fixed,
+    /// Its users know what they asked for.
+    Unsaid,
 }
 
 pub(crate) fn holds(format: Format, layout: Layout) -> Holds {
@@ -126,5 +137,10 @@ pub(crate) fn holds(format: Format, layout: Layout) -> Holds {
         (Format::Obj, _) => (true, &[Position, Normal, Uv, Color]),
         _ => (false, &[Position, Normal, Uv]),
     };
-    Holds { parts: has_parts, materials: has_parts, attributes }
+    let conventions = match (format, layout) {
+        (Format::Cmf, Layout::V2) => Orientation::Recorded,
+        (Format::Glb | Format::Obj, _) => Orientation::Fixed,
+        _ => Orientation::Unsaid,
+    };
+    Holds { parts: has_parts, materials: has_parts, attributes, conventions }
 }

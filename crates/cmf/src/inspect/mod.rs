@@ -35,6 +35,8 @@ pub struct Inspected {
     pub gpu_bytes: Vec<Share>,
     /// Its vertices and faults.
     pub statistics: Statistics,
+    /// The paths of its materials that lead to no file.
+    pub missing_images: Vec<String>,
 }
 
 /// Reads a model and measures it. [`LoadOptions::edits`] does not apply.
@@ -75,5 +77,6 @@ fn measure(opened: &Opened, options: &LoadOptions) -> Result<Inspected> {
     let statistics = Statistics::of(&mesh)?;
     let gpu_bytes =
         description.as_ref().map_or_else(|| sizes::of_floats(&mesh, statistics.vertices), sizes::of_buffers);
-    Ok(Inspected { mesh, source, compressed, description, file_bytes, gpu_bytes, statistics })
+    let missing_images = crate::images::missing(mesh.materials(), &opened.reach)?;
+    Ok(Inspected { missing_images, mesh, source, compressed, description, file_bytes, gpu_bytes, statistics })
 }

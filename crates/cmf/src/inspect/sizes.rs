@@ -25,7 +25,8 @@ pub(super) fn of_sections(sections: &[Section], file_bytes: u64) -> Vec<Share> {
         ("vertices", sum(&[b"VERT"])),
         ("indices", sum(&[b"INDX"])),
         ("packed model", sum(&[b"PACK"])),
-        ("parts and materials", sum(&[b"PART", b"MATL", b"LODS", b"TEXT"])),
+        ("parts and materials", sum(&[b"PART", b"MATL", b"LODS", b"TEXT", b"MATX", b"STRS"])),
+        ("images", sum(&[b"IMAG"])),
     ];
     with_rest(shares.into_iter().filter(|&(_, bytes)| bytes > 0), "the rest", file_bytes)
 }

@@ -8,7 +8,7 @@ use crate::gpu::{GpuMesh, VertexAttribute};
 impl Mesh {
     /// The full level of detail.
     pub(crate) fn from_buffers(buffers: GpuMesh) -> Result<Self> {
-        let GpuMesh { description: model, vertices, mut indices } = buffers;
+        let GpuMesh { description: model, vertices, mut indices, images } = buffers;
         indices.truncate(3 * model.triangle_count());
         let columns =
             Columns { stride: model.layout.stride, vertices: bytemuck::cast_slice(&vertices), indices: indices.into() };
@@ -16,6 +16,7 @@ impl Mesh {
         each_row!(|row| if let Some(stored) = model.layout.attribute(row.semantic) {
             mesh = mesh.with(row, columns.attribute(stored)?)?;
         });
+        (mesh.images, mesh.history.conventions) = (images, model.conventions);
         let parts = model.parts.iter().zip(&model.levels[0].ranges);
         let parts = parts.map(|(part, range)| {
             Part::new(&part.name, part.material, range.start as usize / 3..range.end as usize / 3)

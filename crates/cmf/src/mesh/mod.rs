@@ -10,12 +10,15 @@ mod plain;
 mod table;
 mod welded;
 
+use std::sync::Arc;
+
 pub use attribute::Attribute;
 pub(crate) use attribute::{Indices, Value, is_finite};
 pub use cmf_runtime::{Bounds, Material, Textures};
+use cmf_runtime::{Conventions, Image};
 pub(crate) use draft::{Draft, Polygons, Shading};
 pub use part::Part;
-pub(crate) use part::{PartList, listed, portable};
+pub(crate) use part::{PartList, listed};
 pub use plain::PlainVertex;
 pub use table::Mesh;
 pub(crate) use table::{Row, Table, each_attribute, each_row};
@@ -89,6 +92,11 @@ impl Mesh {
         mesh.check_parts().map(|()| mesh)
     }
 
+    /// Sets the images inside the model, which [`ImageUse::embedded`](crate::ImageUse::embedded) counts into.
+    pub fn with_images(self, images: Vec<Image<'static>>) -> Self {
+        Self { images: images.into_iter().map(Arc::new).collect(), ..self }
+    }
+
     pub(crate) fn check_parts(&mut self) -> Result<()> {
         let triangles = self.triangle_count();
         part::validate(&mut self.parts, &self.materials, triangles)
@@ -119,7 +127,7 @@ impl Mesh {
         }
         let mut copy = Self::bare(self.positions.clone(), parts, memory::collect(self.materials.iter().cloned())?);
         each_row!(|row| *(row.of_mut)(&mut copy) = (row.of)(self).cloned());
-        Ok(copy)
+        Ok(Self { images: memory::collect(self.images.iter().cloned())?, history: self.history.clone(), ..copy })
     }
 
     /// Drops the attributes that fail `test`, other than the positions.
@@ -182,6 +190,16 @@ impl Mesh {
     /// The materials that [`Part::material`] counts into.
     pub fn materials(&self) -> &[Material] {
         &self.materials
+    }
+
+    /// The images inside the model, which its materials count into.
+    pub fn images(&self) -> impl ExactSizeIterator<Item = Image<'_>> {
+        self.images.iter().map(|image| image.borrowed())
+    }
+
+    /// Which way is up in it.
+    pub fn conventions(&self) -> Conventions {
+        self.history.conventions
     }
 
     /// The box around the positions that triangles use.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use cmf_runtime::Material;
 use foldhash::{HashMap, HashSet};
 
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::gpu::{Material, MaterialField};
 
 /// The triangles of one object that have one material: a draw call.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,14 +42,6 @@ impl Part {
     pub fn triangle_count(&self) -> usize {
         self.ranges.iter().map(Range::len).sum()
     }
-}
-
-/// An image's path from a file, in the form that is kept. An absolute path means nothing on another
-/// machine and would leak the artist's folders, so only its file name stays.
-pub(crate) fn portable(path: &str) -> String {
-    let path = path.replace('\\', "/");
-    let absolute = path.starts_with('/') || path.contains(':');
-    if absolute { path.rsplit(['/', ':']).next().unwrap_or_default().to_owned() } else { path }
 }
 
 /// Gathers runs of triangles into one part for each name and material.
@@ -101,7 +93,7 @@ pub(super) fn validate(parts: &mut Vec<Part>, materials: &[Material], triangles:
     if ranges.iter().try_fold(0, |covered, &(start, end)| (start == covered).then_some(end)) != Some(triangles) {
         return Err(Error::invalid(format!("the parts do not cover each of the {triangles} triangles exactly once")));
     }
-    let is_sound = |m: &Material| MaterialField::ALL.iter().flat_map(|field| (field.numbers)(m)).all(|x| x.is_finite());
+    let is_sound = |material: &Material| material.numbers().all(f32::is_finite);
     match materials.iter().find(|material| !is_sound(material)) {
         Some(material) => {
             Err(Error::invalid(format!("material \"{}\" has a value that is not a finite number", material.name)))

@@ -1,10 +1,15 @@
 //! The mesh's fields, made from the table of its attributes. Steps that move, weld or drop corners
 //! walk the table, so they carry a new row along as it is.
 
+use std::sync::Arc;
+
+use cmf_runtime::{Conventions, Image, Material};
+
 use super::attribute::{Attribute, Value};
 use super::part::Part;
 use super::placement::Placement;
-use crate::gpu::{Material, Semantic};
+use crate::base::side_files::Reach;
+use crate::gpu::Semantic;
 
 /// An attribute that a mesh may have besides its positions.
 #[derive(Clone, Copy)]
@@ -16,6 +21,23 @@ pub(crate) struct Row<T: Value> {
     pub(crate) place: Option<fn(&Placement, T) -> T>,
     pub(crate) of: fn(&Mesh) -> Option<&Attribute<T>>,
     pub(crate) of_mut: fn(&mut Mesh) -> &mut Option<Attribute<T>>,
+}
+
+/// What a mesh remembers of where it came from, for when it is saved.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct History {
+    /// Those that it has now.
+    pub(crate) conventions: Conventions,
+    /// Those of them that edits asked for, and that no file brought along.
+    pub(crate) asked: Conventions,
+    /// Where its images' paths lead, if it was loaded.
+    pub(crate) reach: Option<Arc<Reach>>,
+}
+
+impl PartialEq for History {
+    fn eq(&self, other: &Self) -> bool {
+        self.conventions == other.conventions
+    }
 }
 
 // A macro can only define another with a `$` that it is handed.
@@ -44,12 +66,14 @@ macro_rules! table {
             $($(#[$only])* pub(crate) $field: Option<Attribute<$value>>,)*
             pub(crate) parts: Vec<Part>,
             pub(crate) materials: Vec<Material>,
+            pub(crate) images: Vec<Arc<Image<'static>>>,
+            pub(crate) history: History,
         }
 
         impl Mesh {
             /// With no other attribute. The caller vouches for the arguments.
             pub(crate) fn bare(positions: Attribute<[f32; 3]>, parts: Vec<Part>, materials: Vec<Material>) -> Self {
-                Self { positions, $($(#[$only])* $field: None,)* parts, materials }
+                Self { positions, $($(#[$only])* $field: None,)* parts, materials, images: Vec::new(), history: History::default() }
             }
         }
 

@@ -12,7 +12,7 @@ pub(crate) use tally::Tally;
 
 use crate::mesh::{Draft, Material, Shading};
 
-/// A model with no nodes is its one shape as that stands, with the shape's own parts and materials.
+/// A model with no nodes is its one shape as that stands, with the shape's own parts.
 /// That is all that a format without scenes gives, and baking it costs nothing.
 #[derive(Default)]
 pub(crate) struct Model {
@@ -25,7 +25,8 @@ pub(crate) struct Model {
 }
 
 impl From<Draft> for Model {
-    fn from(Draft { mesh, polygons, shading }: Draft) -> Self {
-        Self { shapes: vec![Shape { polygons, ..Shape::new(mesh, 0) }], shading, ..Self::default() }
+    fn from(Draft { mut mesh, polygons, shading }: Draft) -> Self {
+        let materials = std::mem::take(&mut mesh.materials);
+        Self { shapes: vec![Shape { polygons, ..Shape::new(mesh, 0) }], materials, shading, ..Self::default() }
     }
 }

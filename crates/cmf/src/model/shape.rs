@@ -1,12 +1,12 @@
 //! A mesh of a model, in its own space and at rest.
 
-use glam::{DAffine2, DVec3};
+use glam::DVec3;
 
 use super::deform::{Binding, Morph};
 use crate::mesh::{Mesh, Polygons};
 
 pub(crate) struct Shape {
-    /// In a model with nodes, its parts and materials are not used.
+    /// In a model with nodes, its parts are not used.
     pub(crate) mesh: Mesh,
     /// The values of the positions, if they are known more finely than the mesh holds them.
     pub(crate) exact: Option<Vec<DVec3>>,
@@ -15,8 +15,6 @@ pub(crate) struct Shape {
     pub(crate) slots: Vec<(u32, u32)>,
     pub(crate) binding: Option<Binding>,
     pub(crate) morphs: Vec<Morph>,
-    /// From each UV set as it is stored to where its images have it, with V up.
-    pub(crate) uv_transforms: [DAffine2; 2],
 }
 
 impl Shape {
@@ -29,7 +27,6 @@ impl Shape {
             polygons: Polygons::default(),
             binding: None,
             morphs: Vec::new(),
-            uv_transforms: [DAffine2::IDENTITY; 2],
         }
     }
 }

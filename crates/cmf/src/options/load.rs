@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cmf_runtime::message;
+use cmf_runtime::{Axis, Conventions, message};
 
 use super::setting::{CREASE_ANGLE, SCALE};
 use super::{Attributes, Format};
@@ -55,6 +55,12 @@ pub struct Edits {
     pub left_handed: bool,
     /// Puts V = 0 at the top of the image.
     pub flip_v: bool,
+    /// For an editor: `left_handed` and `flip_v` describe the source, and are undone with all that a
+    /// version 2 file records. Otherwise the result keeps what such a file records.
+    pub restore: bool,
+    /// Leaves the UVs as the file has them. Otherwise the UV set and transform of each material's base
+    /// colour are baked into the first UVs.
+    pub keep_uvs: bool,
 }
 
 impl Default for Edits {
@@ -70,6 +76,8 @@ impl Default for Edits {
             up: Axis::Y,
             left_handed: false,
             flip_v: false,
+            restore: false,
+            keep_uvs: false,
         }
     }
 }
@@ -79,6 +87,22 @@ impl Edits {
     pub(crate) fn change_nothing(&self) -> bool {
         self.normals != Normals::Recompute
             && Self { normals: Normals::Complete, crease_angle: None, ..self.clone() } == Self::default()
+    }
+
+    /// The conventions before and after the edits, of a mesh that is known to have those `recorded`.
+    pub(crate) fn conventions(&self, recorded: Conventions) -> [Conventions; 2] {
+        let z_if = |holds| if holds { Axis::Z } else { Axis::Y };
+        let up = z_if(recorded.up == Axis::Z || self.source_up == Axis::Z);
+        let both = Conventions {
+            up,
+            left_handed: recorded.left_handed || self.left_handed,
+            flip_v: recorded.flip_v || self.flip_v,
+        };
+        if self.restore {
+            return [both, Conventions { up: self.up, ..Conventions::default() }];
+        }
+        let stays_up = recorded.up == Axis::Z && self.source_up == Axis::Y;
+        [Conventions { up, ..recorded }, Conventions { up: z_if(self.up == Axis::Z || stays_up), ..both }]
     }
 
     /// The same edits for an output that gets only these `attributes`: normals are made only if it has them.
@@ -110,14 +134,4 @@ pub enum Normals {
     AsStored,
     /// New ones everywhere.
     Recompute,
-}
-
-/// An axis that can point up.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Axis {
-    /// +Y, as in glTF, OpenGL and Unity.
-    #[default]
-    Y,
-    /// +Z, as in Blender, Unreal and most CAD.
-    Z,
 }

@@ -13,6 +13,8 @@ macro_rules! losses {
         pub enum Loss {
             /// A vertex attribute.
             Attribute(Semantic),
+            /// Something of a material, in plain words such as "clearcoat".
+            OfMaterial(&'static str),
             $($(#[$doc])* $variant,)*
         }
 
@@ -23,6 +25,7 @@ macro_rules! losses {
                     Self::Attribute(Semantic::SecondUv) => "second UV set",
                     Self::Attribute(Semantic::Color) => "vertex colours",
                     Self::Attribute(semantic) => semantic.plural(),
+                    Self::OfMaterial(words) => words,
                     $(Self::$variant => $words,)*
                 }
             }
@@ -47,8 +50,12 @@ losses! {
     EmbeddedImages: "embedded images",
     /// A GLB keeps these paths, but not as links.
     ImageLinks: "links to images that a viewer could not load",
-    /// A UV set can take only one image's transform.
-    TextureTransforms: "texture transforms that differ within a material",
+    /// All images, which the options left out.
+    Images: "images",
+    /// Turns, shears and UV sets of images that the format cannot say.
+    TextureTransforms: "placement of some images",
+    /// The record of which way is up.
+    Conventions: "record of its axes",
     /// Cameras.
     Cameras: "cameras",
     /// Lights.

@@ -7,7 +7,8 @@ pub(crate) mod loss;
 mod save;
 pub mod setting;
 
+pub use cmf_runtime::Axis;
 pub use format::{Format, Layout};
-pub use load::{Axis, Edits, LoadOptions, Normals};
+pub use load::{Edits, LoadOptions, Normals};
 pub use loss::Loss;
-pub use save::{Attributes, Quantization, SaveOptions};
+pub use save::{Attributes, Images, Quantization, SaveOptions};

@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 
 use cmf_runtime::{Setting, message};
 
-use super::setting::{COMPRESS, GRID, LAYOUT, LEVEL, LODS, NAME, NORMAL_BITS, PACK, POSITION_BITS, QUANTIZE, UV_BITS};
+use super::setting::{
+    COMPRESS, GRID, IMAGES, LAYOUT, LEVEL, LODS, NAME, NORMAL_BITS, PACK, POSITION_BITS, QUANTIZE, UV_BITS,
+};
 use super::{Format, Layout};
 use crate::base::error::{Error, Result};
 use crate::gpu::{Kind, Semantic};
@@ -28,13 +30,13 @@ pub struct SaveOptions {
     pub lods: u8,
     /// Which attributes to write, of those that the format can hold.
     pub attributes: Attributes,
+    /// What becomes of the materials' images. By default one that was inside the source stays inside,
+    /// a GLB holds all, and any other is copied.
+    pub images: Option<Images>,
     /// The name of the array in a C header. Default `obj`.
     pub name: Option<String>,
     /// Replaces a file that this library did not write. Without it, only a `.cmf`, `.bob` or `.ibo` is.
     pub force: bool,
-    /// When converting, refuses to replace the source itself with a file that holds less, unless
-    /// `force` is set. It is for jobs in which nobody names each output.
-    pub protect_source: bool,
     /// The most threads to use, or 0 for one a core. It never changes the result.
     pub threads: usize,
 }
@@ -65,6 +67,14 @@ impl SaveOptions {
                 Some(message![LODS, " needs a .cmf output with ", LAYOUT, " v2 or ", PACK])
             }
             Self { name: Some(_), .. } if format != Format::Header => Some(message![NAME, " needs a .h output"]),
+            Self { images: Some(Images::Embed), .. } if !v2 && format != Format::Glb => {
+                Some(message![IMAGES, " embed needs a .glb output, or a .cmf with ", LAYOUT, " v2"])
+            }
+            Self { images: Some(Images::Copy | Images::Link), .. }
+                if !v2 && !matches!(format, Format::Glb | Format::Obj) =>
+            {
+                Some(message![IMAGES, " needs a .glb or .obj output, or a .cmf with ", LAYOUT, " v2"])
+            }
             _ if is_c_name(self.array_name()) => None,
             _ => Some(message![NAME, " must be letters, digits and _, and no digit first or C keyword"]),
         };
@@ -86,6 +96,20 @@ impl SaveOptions {
     pub(crate) fn array_name(&self) -> &str {
         self.name.as_deref().unwrap_or("obj")
     }
+}
+
+/// Where an output's images go. Only an image under the source's folder or the asset root is embedded or
+/// copied, and any other is linked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Images {
+    /// Inside the output.
+    Embed,
+    /// Into files beside it, under the paths that they had.
+    Copy,
+    /// Nowhere: its paths lead to the source's files. An image that has no file is treated as by default.
+    Link,
+    /// The materials lose their images.
+    None,
 }
 
 /// The attributes to write besides positions. By default, all. Where a format must have an array

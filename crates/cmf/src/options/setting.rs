@@ -1,7 +1,7 @@
 //! The options that errors name. See [`Error::worded`](crate::Error::worded).
 
 use cmf_runtime::Setting;
-pub use cmf_runtime::base::limits::{MAX_DECOMPRESSED, MAX_INSTANCES, MAX_NESTING, MAX_TRIANGLES};
+pub use cmf_runtime::base::limits::{MAX_DECOMPRESSED, MAX_INSTANCES, MAX_NESTING, MAX_PIXELS, MAX_TRIANGLES};
 
 pub use crate::base::side_files::ASSET_ROOT;
 
@@ -26,6 +26,7 @@ settings! {
     LEVEL = "level", "SaveOptions::level";
     QUANTIZE = "quantize", "SaveOptions::quantize";
     LODS = "lods", "SaveOptions::lods";
+    IMAGES = "images", "SaveOptions::images";
     NAME = "name", "SaveOptions::name";
     FORCE = "force", "SaveOptions::force";
     POSITION_BITS = "position-bits", "Quantization::position_bits";

@@ -1,14 +1,15 @@
 //! One mesh from placed copies of the caller's meshes.
 
 use std::ptr;
+use std::sync::Arc;
 
+use cmf_runtime::{Image, ImageSlot};
 use foldhash::HashMap;
 use glam::{DAffine3, DMat4, DVec3};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
-use crate::gpu::{ImageSlot, MaterialField};
 use crate::mesh::{Material, Mesh, PartList};
 use crate::model::{Model, Node, Object, Shape, Tally};
 use crate::process::bake::bake;
@@ -25,21 +26,24 @@ pub struct Instance<'a> {
 }
 
 /// Bakes instances into a mesh with a part for each name and material. Equal materials become one, a
-/// mirrored copy still faces out, and copies that borrow the same mesh are faster. It uses at most
+/// mirrored copy still faces out, and copies that borrow the same mesh are faster. Paths of
+/// images are taken to start where those of the first mesh do. It uses at most
 /// `threads` threads, or one a core if that is 0.
 pub fn combine(instances: &[Instance], limits: &Limits, threads: usize) -> Result<Mesh> {
-    let model = model(instances, limits)?;
+    let mut images = Images::default();
+    let model = model(instances, limits, &mut images)?;
     let mut mesh = parallel::with_threads(threads, || bake(model, DVec3::ZERO, &[], limits))?.0.mesh;
     let mut merged = PartList::default();
     for part in &mesh.parts {
         part.ranges.iter().try_for_each(|range| merged.add(&part.name, part.material, range.clone()))?;
     }
-    mesh.parts = merged.parts;
+    (mesh.parts, mesh.images) = (merged.parts, images.all);
+    mesh.history = instances[0].mesh.history.clone();
     Ok(mesh)
 }
 
 /// A node for each mesh and name, which has all their copies.
-fn model(instances: &[Instance], limits: &Limits) -> Result<Model> {
+fn model<'a>(instances: &[Instance<'a>], limits: &Limits, images: &mut Images<'a>) -> Result<Model> {
     let (mut model, mut tally) = (Model::default(), Tally::default());
     let (mut shapes, mut nodes, mut materials) = (HashMap::default(), HashMap::default(), HashMap::default());
     for &Instance { mesh, name, transform } in instances {
@@ -57,13 +61,13 @@ fn model(instances: &[Instance], limits: &Limits) -> Result<Model> {
         if node == model.nodes.len() {
             materials.try_reserve(mesh.parts.len())?;
             memory::reserve(&mut model.materials, mesh.parts.len())?;
-            let mut number = |material| {
-                *materials.entry(identity(material)).or_insert_with(|| {
-                    model.materials.push(Material::clone(material));
+            let mut number = |material: Material| {
+                *materials.entry(identity(&material)).or_insert_with(|| {
+                    model.materials.push(material);
                     model.materials.len() - 1
                 })
             };
-            let slots = mesh.parts.iter().map(|part| part.material.map(|own| number(&mesh.materials[own])));
+            let slots = mesh.parts.iter().map(|part| part.material.map(|own| number(images.adopt(mesh, own))));
             let object =
                 Some(Object { shapes: shape..shape + 1, materials: memory::collect(slots)?, ..Object::default() });
             memory::push(&mut model.nodes, Node { name: name.to_owned(), object, ..Node::default() })?;
@@ -84,8 +88,35 @@ fn with_a_slot_for_each_part(mesh: &Mesh) -> Result<Shape> {
 }
 
 /// A key that is equal for equal materials.
-fn identity(material: &Material) -> (&str, Vec<u32>, Vec<&str>) {
-    let numbers = MaterialField::ALL.iter().flat_map(|field| (field.numbers)(material));
-    let paths = ImageSlot::ALL.iter().map(|&slot| &material.textures[slot][..]);
-    (&material.name, numbers.map(|number| number.to_bits()).collect(), paths.collect())
+fn identity(material: &Material) -> (String, Vec<u32>, Vec<String>) {
+    let paths = ImageSlot::ALL.iter().map(|&slot| material.textures[slot].clone());
+    (material.name.clone(), material.numbers().map(f32::to_bits).collect(), paths.collect())
+}
+
+/// The embedded images of all the meshes, with equal ones once.
+#[derive(Default)]
+struct Images<'a> {
+    all: Vec<Arc<Image<'static>>>,
+    numbers: HashMap<&'a [u8], u32>,
+    /// By their addresses, so that the bytes of one that many meshes share are compared once.
+    seen: HashMap<(*const u8, usize), u32>,
+}
+
+impl<'a> Images<'a> {
+    /// One of a mesh's materials, counting into these images.
+    fn adopt(&mut self, mesh: &'a Mesh, material: usize) -> Material {
+        let mut material = mesh.materials[material].clone();
+        for &slot in ImageSlot::ALL {
+            let embedded = &mut material.images[slot].embedded;
+            *embedded = embedded.and_then(|own| mesh.images.get(own as usize)).map(|image| {
+                *self.seen.entry((image.bytes.as_ptr(), image.bytes.len())).or_insert_with(|| {
+                    *self.numbers.entry(&image.bytes).or_insert_with(|| {
+                        self.all.push(image.clone());
+                        self.all.len() as u32 - 1
+                    })
+                })
+            });
+        }
+        material
+    }
 }

@@ -1,6 +1,6 @@
 //! From one file to another.
 
-use std::path::Path;
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
@@ -8,8 +8,10 @@ use super::load::{self, Loaded};
 use super::protect::ensure_nothing_lost;
 use super::save::{self, Saved};
 use super::source::{Source, SourceInfo};
-use super::target::{Plan, Target};
+use super::target::{Job, Plan, Target};
 use crate::base::error::Result;
+use crate::base::output::is_same_file;
+use crate::base::side_files::Reach;
 use crate::gpu::{Description, GpuMesh, Semantic};
 use crate::mesh::Mesh;
 use crate::options::{Edits, Format, Layout, LoadOptions, Loss, Quantization, SaveOptions, loss};
@@ -50,18 +52,25 @@ pub fn convert<'s, 't>(
     load: &LoadOptions,
     save: &SaveOptions,
 ) -> Result<Converted> {
-    convert_any(source.into(), target.into(), load, save)
+    convert_in(None, source.into(), target.into(), load, save)
 }
 
-fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &SaveOptions) -> Result<Converted> {
+pub(super) fn convert_in(
+    job: Option<Job>,
+    source: Source,
+    target: Target,
+    load: &LoadOptions,
+    options: &SaveOptions,
+) -> Result<Converted> {
     target.format(options)?;
     let in_place = source.path().zip(target.path()).is_some_and(|(input, output)| is_same_file(input, output));
-    let (plan, content, source) = source.open(load, |opened| {
+    let (plan, content, mut source) = source.open_under(job.map(|job| job.from), load, |opened| {
         let mut plan = Plan::new(target, opened.layout, options)?;
-        (plan.sync, plan.must_keep_all) = (in_place, in_place && options.protect_source && !options.force);
+        (plan.sync, plan.must_keep_all) = (in_place, in_place && job.is_some() && !options.force);
+        plan.job = job;
         let edits = load.edits.for_output(options.attributes);
         if opened.layout != Some(Layout::V2) || (plan.format, plan.layout) != (Format::Cmf, Layout::V2) {
-            let Loaded { mesh, source } = opened.load(&edits)?;
+            let Loaded { mesh, source } = opened.load_for(&edits, !plan.holds().materials)?;
             let has = Vec::from_iter(mesh.semantics().map(|(semantic, _)| semantic));
             let more =
                 [(options.quantize.is_some(), Loss::Precision), (opened.layout == Some(Layout::V2), Loss::Layout)];
@@ -79,27 +88,27 @@ fn convert_any(source: Source, target: Target, load: &LoadOptions, options: &Sav
         check_losses(&plan, &edits, &source, &has, more)?;
         let is_whole = has.iter().all(|&semantic| options.attributes.include(semantic));
         if is_whole && opened.keeps_buffers(&edits) && !rounds && options.lods == 0 {
-            return Ok((plan, Content::Buffers(buffers), source));
+            return Ok((plan, Content::Buffers(buffers, opened.reach.clone()), source));
         }
         // Otherwise as many levels are made again, and the grids follow the edits.
-        let mesh;
-        (mesh, source.offset) = load::edited(Mesh::from_buffers(buffers)?, &edits)?;
+        let mut mesh = Mesh::from_buffers(buffers)?;
+        let matrix = transform::matrix(edits.conventions(mesh.conventions()), edits.scale);
+        mesh.history.reach = Some(opened.reach.clone());
+        (mesh, source.offset) = load::edited(mesh, &edits)?;
         if plan.lods == 0 {
             plan.lods = lods;
         }
         if is_quantized {
-            let edit = DAffine3::from_mat3_translation(
-                transform::matrix(&edits),
-                -DVec3::from(source.offset.unwrap_or_default()),
-            );
+            let edit = DAffine3::from_mat3_translation(matrix, -DVec3::from(source.offset.unwrap_or_default()));
             plan.grids.get_or_insert_default().kept = grids::kept(&layout, edit);
         }
         Ok((plan, Content::Mesh(mesh), source))
     })?;
     let saved = match content {
         Content::Mesh(mesh) => save::write(mesh, plan)?,
-        Content::Buffers(buffers) => save::write_buffers(buffers, plan)?,
+        Content::Buffers(buffers, reach) => save::write_buffers(buffers, &reach, plan)?,
     };
+    source.side_files.extend_from_slice(&saved.image_files);
     Ok(Converted { source, saved })
 }
 
@@ -123,9 +132,5 @@ fn check_losses(
 
 enum Content {
     Mesh(Mesh),
-    Buffers(GpuMesh),
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
+    Buffers(GpuMesh, Arc<Reach>),
 }

@@ -72,9 +72,7 @@ impl<'a> Viewable<'a> {
             Content::File(bytes) => View::open_with_threads(bytes, &self.limits, self.threads),
             Content::Built(mesh, narrow) => {
                 let indices = narrow.as_deref().map_or(bytemuck::cast_slice(mesh.indices()), bytemuck::cast_slice);
-                mesh.description
-                    .try_clone()
-                    .map(|model| View::of_buffers(model, mesh.vertices(), indices, self.threads))
+                View::of_mesh(mesh, indices, self.threads)
             }
         };
         view.map_err(|error| self.path.iter().fold(error, Error::in_file))

@@ -11,7 +11,7 @@ use crate::base::parallel;
 use crate::mesh::{Draft, Mesh, Shading};
 use crate::options::setting::SOURCE_UP;
 use crate::options::{Axis, Edits, LoadOptions, Normals};
-use crate::process::{connect, normals, precision, select, tangents, transform, triangulate};
+use crate::process::{connect, normals, precision, select, tangents, transform, triangulate, uvs};
 
 /// A mesh, and what was learnt of its file.
 #[derive(Debug, Clone)]
@@ -49,7 +49,7 @@ pub fn load_bytes(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
 /// Reads and validates a whole file, and computes nothing else.
 pub fn check<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> Result<Checked> {
     source.into().open(options, |opened| {
-        let (Draft { mesh, .. }, source) = opened.baked(DVec3::ZERO)?;
+        let (Draft { mesh, .. }, source) = opened.baked(DVec3::ZERO, false)?;
         Ok(Checked { triangles: mesh.triangle_count(), vertices: mesh.positions.values().len(), source })
     })
 }
@@ -80,6 +80,11 @@ pub(super) fn edited(mesh: Mesh, edits: &Edits) -> Result<(Mesh, Option<[f64; 3]
 
 impl Opened<'_> {
     pub(crate) fn load(&self, edits: &Edits) -> Result<Loaded> {
+        self.load_for(edits, false)
+    }
+
+    /// For a result that `skips_images`, none is read or looked for.
+    pub(super) fn load_for(&self, edits: &Edits, skips_images: bool) -> Result<Loaded> {
         if edits.source_up != Axis::Y && self.format.declares_axes() {
             return Err(Error::options(message![
                 format!("{} declares its own axes; leave out ", self.format),
@@ -87,7 +92,7 @@ impl Opened<'_> {
             ]));
         }
         let read = |origin| -> Result<Loaded> {
-            let (draft, source) = self.baked(origin)?;
+            let (draft, source) = self.baked(origin, skips_images)?;
             Ok(Loaded { mesh: complete(draft, edits)?, source })
         };
         let mut loaded = read(DVec3::ZERO)?;
@@ -112,6 +117,9 @@ impl Opened<'_> {
 /// The steps that need what the file said of polygons and shading.
 fn complete(Draft { mut mesh, polygons, mut shading }: Draft, edits: &Edits) -> Result<Mesh> {
     triangulate::mend_fans(&mut mesh, &polygons)?;
+    if !edits.keep_uvs {
+        uvs::bake(&mut mesh)?;
+    }
     if edits.normals == Normals::Recompute {
         // Tangents belong to the normals that they were made with.
         (mesh.normals, mesh.tangents) = (None, None);
@@ -130,11 +138,9 @@ fn complete(Draft { mut mesh, polygons, mut shading }: Draft, edits: &Edits) -> 
 /// The steps on a complete mesh whose positions are relative to `origin`. Returns the offset that
 /// undoes centring.
 fn finish(mesh: &mut Mesh, origin: DVec3, edits: &Edits) -> Result<Option<[f64; 3]>> {
-    let matrix = transform::matrix(edits);
+    let conventions = edits.conventions(mesh.conventions());
     let middle = if edits.center { mesh.bounds().center().into() } else { DVec3::ZERO };
-    transform::apply(mesh, glam::DAffine3::from_mat3_translation(matrix, -(matrix * middle)))?;
-    if edits.flip_v {
-        transform::flip_v(mesh)?;
-    }
-    Ok(edits.center.then(|| (matrix * (origin + middle) + 0.0).to_array()))
+    transform::reorient(mesh, conventions, edits.scale, middle)?;
+    [_, mesh.history.asked] = edits.conventions(mesh.history.asked);
+    Ok(edits.center.then(|| (transform::matrix(conventions, edits.scale) * (origin + middle) + 0.0).to_array()))
 }

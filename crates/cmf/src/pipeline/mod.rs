@@ -3,6 +3,7 @@
 
 mod combine;
 mod convert;
+mod folders;
 mod gpu;
 mod load;
 mod plain;
@@ -13,6 +14,7 @@ mod target;
 
 pub use combine::{Instance, combine};
 pub use convert::{Converted, convert};
+pub use folders::FolderJob;
 pub use gpu::{Viewable, load_gpu};
 pub use load::{Checked, Loaded, check, connected, edit, load, load_bytes};
 pub use plain::{load_vertices, save_vertices};

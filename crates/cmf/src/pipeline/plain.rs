@@ -31,7 +31,8 @@ pub fn load_vertices<Array: DerefMut<Target = [PlainVertex]>>(
             return classic::read_vertices(&opened.input, &options.limits, allocate);
         }
         // With no importer in the build, the steps that bake and edit need not be linked.
-        let mesh = if cfg!(feature = "text") { opened.load(&options.edits)?.mesh } else { opened.own_mesh()? };
+        let mesh =
+            if cfg!(feature = "text") { opened.load_for(&options.edits, true)?.mesh } else { opened.own_mesh()? };
         let mut vertices = allocate(mesh.corner_count())?;
         parallel::update(&mut vertices, |corner, vertex| {
             *vertex = PlainVertex {

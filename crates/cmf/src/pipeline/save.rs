@@ -1,21 +1,27 @@
 //! From a mesh to a file.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cmf_runtime::{Image, Material};
+use glam::DVec3;
 
 use super::protect::ensure_nothing_lost;
 use super::target::{Plan, Target};
-use crate::base::error::Result;
-use crate::base::output::Sink;
+use crate::base::error::{Error, Result};
+use crate::base::output::{Sink, folder_of};
 use crate::base::parallel;
-use crate::formats::{self, Holds, bob, classic, header, ibo, v1, v2};
+use crate::base::side_files::Reach;
+use crate::formats::{self, Holds, MOST_NOTES, Orientation, bob, classic, header, ibo, v1, v2};
 use crate::gpu::GpuMesh;
+use crate::images::{self, Copies, Destination, Shipment};
 use crate::mesh::{Mesh, Polygons, Shading};
-use crate::options::{Format, Layout, Loss, SaveOptions, loss};
+use crate::options::{Format, Images, Layout, Loss, SaveOptions, loss};
 use crate::process::buffers::{self, Built, Steps};
 use crate::process::quantize::Report;
 use crate::process::quantize::grids::Grids;
-use crate::process::{collapsed, normals, weld};
+use crate::process::{collapsed, normals, transform, weld};
 
 /// What was written.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -40,6 +46,10 @@ pub struct Saved {
     pub damaged_parts: Vec<String>,
     /// When packing, the triangles that the grid collapsed and that were dropped.
     pub collapsed: usize,
+    /// The image files that the output holds, has copies of or links to.
+    pub image_files: Vec<PathBuf>,
+    /// What the user should hear of, such as a missing image. Safe to print.
+    pub notes: Vec<String>,
 }
 
 /// Writes a mesh to a file. If that fails, a file that was there stays as it was.
@@ -56,24 +66,56 @@ pub fn save_to(mesh: &Mesh, mut writer: impl Write + Send, options: &SaveOptions
 pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
     let Plan { format, layout, must_keep_all, .. } = plan;
     let (options, grids) = (&SaveOptions { lods: plan.lods, ..plan.options.clone() }, plan.grids.clone());
-    let library = plan.library().filter(|_| !mesh.materials.is_empty());
-    let folder = plan.folder();
-    let mut holds = formats::holds(format, layout);
-    holds.materials &= format != Format::Obj || library.is_some();
+    let (library, holds) = (plan.library().filter(|_| !mesh.materials.is_empty()), plan.holds());
+    let shipment = match holds.materials {
+        true => ship(&mut mesh.materials, &mut mesh.images, mesh.history.reach.as_deref(), &plan)?,
+        false => Shipment::default(),
+    };
     let (saved, bytes) = plan.run(library, |sink, library| {
         parallel::with_threads(options.threads, || {
             let losses = fit(&mut mesh, holds, options)?;
-            let saved = encode(mesh, (format, layout), options, grids.as_ref(), sink, library, folder)?;
-            vetted(Saved { losses: [losses, saved.losses].concat(), ..saved }, must_keep_all)
+            let saved = encode(mesh, (format, layout), options, grids.as_ref(), sink, library, &shipment)?;
+            finish(Saved { losses: [losses, saved.losses].concat(), ..saved }, shipment, must_keep_all)
         })
     })?;
     Ok(Saved { bytes, ..saved })
 }
 
-fn vetted(saved: Saved, must_keep_all: bool) -> Result<Saved> {
+/// Makes the materials and images those of the output. The paths of a mesh that was not loaded start
+/// from the output's folder.
+fn ship(
+    materials: &mut [Material],
+    embedded: &mut Vec<Arc<Image<'static>>>,
+    reach: Option<&Reach>,
+    plan: &Plan,
+) -> Result<Shipment> {
+    if embedded.is_empty() && materials.iter().all(|material| material.slots().next().is_none()) {
+        return Ok(Shipment::default());
+    }
+    ensure_nothing_lost(
+        (plan.must_keep_all && plan.options.images == Some(Images::None)).then_some(Loss::Images).into_iter(),
+    )?;
+    let (file, alone) = (plan.file(), Copies::default());
+    let beside = Reach { roots: Vec::from_iter(file.map(|file| folder_of(file).to_owned())), ..Reach::default() };
+    let (root, copies) = (plan.job.map(|job| job.to), plan.job.map_or(&alone, |job| job.copies));
+    let to = Destination { format: plan.format, wish: plan.options.images, file, root, copies };
+    let shipment = images::carry(materials, embedded, reach.unwrap_or(&beside), to);
+    shipment.map_err(|error| file.into_iter().fold(error, Error::in_file))
+}
+
+/// The last steps before the output takes its place.
+fn finish(mut saved: Saved, shipment: Shipment, must_keep_all: bool) -> Result<Saved> {
+    for &loss in &shipment.losses {
+        saved.losses.extend((!saved.losses.contains(&loss)).then_some(loss));
+    }
     let losses = saved.losses.iter().copied().chain((saved.collapsed > 0).then_some(Loss::CollapsedTriangles));
-    ensure_nothing_lost(losses.filter(|_| must_keep_all))
-        .map(|()| Saved { left_out: loss::words(&saved.losses), ..saved })
+    ensure_nothing_lost(losses.filter(|_| must_keep_all))?;
+    shipment.deliver()?;
+    let Shipment { files: mut image_files, mut notes, .. } = shipment;
+    image_files.sort_unstable();
+    image_files.dedup();
+    notes.truncate(MOST_NOTES);
+    Ok(Saved { left_out: loss::words(&saved.losses), image_files, notes, ..saved })
 }
 
 /// Leaves the mesh with the attributes that are wanted and that the format holds. Returns what is
@@ -84,7 +126,12 @@ fn fit(mesh: &mut Mesh, holds: Holds, options: &SaveOptions) -> Result<Vec<Loss>
     if wanted.normals {
         normals::complete(mesh, &Polygons::default(), &Shading::ByAngle, None)?;
     }
-    let mut losses = Vec::new();
+    let (mut losses, recorded) = (Vec::new(), [mesh.history.conventions, mesh.history.asked]);
+    match holds.conventions {
+        Orientation::Fixed => transform::reorient(mesh, recorded, 1.0, DVec3::ZERO)?,
+        Orientation::Unsaid => losses.extend((recorded[0] != recorded[1]).then_some(Loss::Conventions)),
+        Orientation::Recorded => {}
+    }
     losses.extend((!holds.parts && mesh.parts.len() > 1).then_some(Loss::Parts));
     losses.extend((!holds.materials && !mesh.materials.is_empty()).then_some(Loss::Materials));
     let unheld = mesh.semantics().filter(|(semantic, _)| !holds.attributes.contains(semantic));
@@ -100,7 +147,7 @@ fn encode(
     grids: Option<&Grids>,
     sink: &mut Sink,
     library: Option<(&Path, &mut Sink)>,
-    folder: Option<&Path>,
+    shipment: &Shipment,
 ) -> Result<Saved> {
     let mut saved = Saved { triangles: mesh.triangle_count(), vertices: mesh.corner_count(), ..Saved::default() };
     match (format, layout) {
@@ -131,11 +178,11 @@ fn encode(
             let mut mesh = mesh;
             weld::colors_to_positions(&mut mesh)?;
             saved.vertices = mesh.positions.values().len();
-            formats::obj::write(&mesh, sink, library)?;
+            saved.losses = formats::obj::write(&mesh, sink, library)?;
         }
         #[cfg(feature = "gltf")]
         (Format::Glb, _) => {
-            (saved.vertices, saved.losses) = formats::gltf::write(&mesh, weld::mesh(&mesh)?, folder, sink)?
+            (saved.vertices, saved.losses) = formats::gltf::write(&mesh, weld::mesh(&mesh)?, &shipment.broken, sink)?
         }
         _ => return Err(formats::not_built(format)),
     }
@@ -143,10 +190,12 @@ fn encode(
 }
 
 /// Writes the buffers of a version 2 file again, stored or compressed.
-pub(super) fn write_buffers(buffers: GpuMesh, plan: Plan) -> Result<Saved> {
+pub(super) fn write_buffers(mut buffers: GpuMesh, reach: &Reach, plan: Plan) -> Result<Saved> {
+    let shipment = ship(&mut buffers.description.materials, &mut buffers.images, Some(reach), &plan)?;
     let Plan { options, must_keep_all, .. } = plan;
     let encode = |sink: &mut Sink| parallel::with_threads(options.threads, || encode_v2(buffers, options, sink));
-    plan.run(None, |sink, _| vetted(encode(sink)?, must_keep_all)).map(|(saved, bytes)| Saved { bytes, ..saved })
+    plan.run(None, |sink, _| finish(encode(sink)?, shipment, must_keep_all))
+        .map(|(saved, bytes)| Saved { bytes, ..saved })
 }
 
 fn encode_v2(mut buffers: GpuMesh, options: &SaveOptions, sink: &mut Sink) -> Result<Saved> {

@@ -1,6 +1,7 @@
 //! An input, from its opening to the mesh that it bakes to.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::DVec3;
 
@@ -8,13 +9,14 @@ use crate::base::error::{Error, Result};
 use crate::base::input::Input;
 use crate::base::output::folder_of;
 use crate::base::parallel;
-use crate::base::side_files::SideFiles;
+use crate::base::side_files::{Reach, SideFiles};
 use crate::formats::{self, Context, v2};
 use crate::gpu::GpuMesh;
+use crate::images::{self, Store};
 use crate::mesh::{Draft, Mesh};
 use crate::options::{Edits, Format, Layout, LoadOptions, Loss, loss};
 use crate::process::bake::bake;
-use crate::process::normals;
+use crate::process::{normals, uvs};
 
 /// Where a model comes from.
 #[derive(Debug, Clone, Copy)]
@@ -41,7 +43,7 @@ pub struct SourceInfo {
     pub layout: Option<Layout>,
     /// Its size.
     pub bytes: u64,
-    /// The side files that were read.
+    /// The side files that were read. After converting, also the image files that the output depends on.
     pub side_files: Vec<PathBuf>,
     /// What it has that a mesh does not hold.
     pub losses: Vec<Loss>,
@@ -63,6 +65,16 @@ impl<'a> Source<'a> {
 
     /// Opens the source for `work`, whose errors then name it.
     pub(crate) fn open<R>(self, options: &LoadOptions, work: impl FnOnce(&Opened) -> Result<R>) -> Result<R> {
+        self.open_under(None, options, work)
+    }
+
+    /// The same, with one more asset root.
+    pub(super) fn open_under<R>(
+        self,
+        root: Option<&Path>,
+        options: &LoadOptions,
+        work: impl FnOnce(&Opened) -> Result<R>,
+    ) -> Result<R> {
         options.edits.validate()?;
         let result = parallel::with_threads(options.threads, || {
             let input = match self {
@@ -71,7 +83,13 @@ impl<'a> Source<'a> {
             };
             let named = options.format.or_else(|| Format::of_path(self.path()?));
             let (format, layout) = formats::detect(&input, named)?;
-            work(&Opened { input, format, layout, folder: self.path().map(folder_of), options })
+            let roots = [self.path().map(folder_of), options.asset_root.as_deref(), root]
+                .into_iter()
+                .flatten()
+                .map(PathBuf::from)
+                .collect();
+            let reach = Arc::new(Reach { roots, resolver: options.resolver.clone(), limits: options.limits });
+            work(&Opened { input, format, layout, reach, options })
         });
         result.map_err(|error| self.path().into_iter().fold(error, Error::in_file))
     }
@@ -82,7 +100,7 @@ pub(crate) struct Opened<'a> {
     pub(crate) input: Input<'a>,
     pub(crate) format: Format,
     pub(crate) layout: Option<Layout>,
-    folder: Option<&'a Path>,
+    pub(crate) reach: Arc<Reach>,
     options: &'a LoadOptions,
 }
 
@@ -97,33 +115,46 @@ impl Opened<'_> {
         self.with_context(DVec3::ZERO, |context| v2::read_buffers(&self.input, context))
     }
 
-    /// The model as one mesh, whose positions are relative to `origin`.
-    pub(super) fn baked(&self, origin: DVec3) -> Result<(Draft, SourceInfo)> {
+    /// The model as one mesh, whose positions are relative to `origin`. For a result that `skips_images`,
+    /// none is read or looked for.
+    pub(super) fn baked(&self, origin: DVec3, skips_images: bool) -> Result<(Draft, SourceInfo)> {
         let LoadOptions { edits, limits, .. } = self.options;
         self.with_context(origin, |context| {
-            let (draft, notes) =
-                bake(formats::read(self.format, self.layout, &self.input, context)?, origin, &edits.only, limits)?;
-            notes.iter().for_each(|note| context.note(note));
+            context.skips_images = skips_images;
+            let mut model = formats::read(self.format, self.layout, &self.input, context)?;
+            let (mut notes, reach) = (Vec::new(), Some(&*self.reach).filter(|_| !skips_images));
+            if self.format != Format::Cmf {
+                images::settle_paths(&mut model.materials, reach)?;
+            }
+            if let Some(reach) = reach {
+                notes = images::settle_doubts(
+                    &mut model.materials,
+                    &context.doubts,
+                    Store { embedded: &context.images, reach },
+                )?;
+            }
+            let (mut draft, more_notes) = bake(model, origin, &edits.only, limits)?;
+            notes.iter().chain(&more_notes).for_each(|note| context.note(note));
+            draft.mesh.images.append(&mut context.images);
+            draft.mesh.history.reach = Some(self.reach.clone());
             limits.check_triangles(draft.mesh.triangle_count() as u64).map(|()| draft)
         })
     }
 
     /// The mesh of a file in one of our own formats, which has no nodes and can lack only normals.
     pub(super) fn own_mesh(&self) -> Result<Mesh> {
-        let read = |context: &mut Context| formats::read(self.format, self.layout, &self.input, context);
-        let (mut model, _) = self.with_context(DVec3::ZERO, read)?;
+        let (mut model, _) = self.with_context(DVec3::ZERO, |context| {
+            context.skips_images = true;
+            formats::read(self.format, self.layout, &self.input, context)
+        })?;
         let mut shape = model.shapes.swap_remove(0);
         self.options.limits.check_triangles(shape.mesh.triangle_count() as u64)?;
+        uvs::bake(&mut shape.mesh)?;
         normals::complete(&mut shape.mesh, &shape.polygons, &model.shading, None).map(|()| shape.mesh)
     }
 
     fn with_context<R>(&self, origin: DVec3, read: impl FnOnce(&mut Context) -> Result<R>) -> Result<(R, SourceInfo)> {
-        let side_files = SideFiles {
-            folder: self.folder,
-            asset_root: self.options.asset_root.as_deref(),
-            resolver: self.options.resolver.as_ref(),
-            ..SideFiles::default()
-        };
+        let side_files = SideFiles::new(self.reach.clone());
         let mut context = Context { limits: self.options.limits, origin, side_files, ..Context::default() };
         let result = read(&mut context)?;
         let Context { side_files: SideFiles { opened: side_files, .. }, losses, notes, .. } = context;

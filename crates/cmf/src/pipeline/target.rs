@@ -7,9 +7,11 @@ use cmf_runtime::message;
 
 use super::protect::ensure_ours;
 use crate::base::error::{Error, Result};
-use crate::base::output::{Output, Sink, folder_of};
-use crate::options::setting::TO;
-use crate::options::{Format, Layout, SaveOptions};
+use crate::base::output::{Output, Sink};
+use crate::formats::{self, Holds};
+use crate::images::Copies;
+use crate::options::setting::{IMAGES, TO};
+use crate::options::{Format, Images, Layout, SaveOptions};
 use crate::process::quantize::grids::Grids;
 
 /// Where a model goes.
@@ -47,6 +49,14 @@ impl<'a> Target<'a> {
     }
 }
 
+/// The folders of many conversions, and what they share.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub(super) from: &'a Path,
+    pub(super) to: &'a Path,
+    pub(super) copies: &'a Copies,
+}
+
 /// A save that has passed the checks that need no mesh.
 pub(super) struct Plan<'t, 'a> {
     target: Target<'t>,
@@ -61,6 +71,7 @@ pub(super) struct Plan<'t, 'a> {
     pub(super) sync: bool,
     /// It must also hold all that the input does.
     pub(super) must_keep_all: bool,
+    pub(super) job: Option<Job<'a>>,
 }
 
 impl<'t, 'a> Plan<'t, 'a> {
@@ -73,19 +84,36 @@ impl<'t, 'a> Plan<'t, 'a> {
         if let Some(path) = target.path().filter(|_| !options.force) {
             ensure_ours(path, Some(format))?;
         }
+        if options.images == Some(Images::Copy) && target.path().is_none() {
+            return Err(Error::options(message![IMAGES, " copy needs a file as the output"]));
+        }
         let grids = options.quantize.map(|asked| Grids { asked, kept: Vec::new() });
-        Ok(Self { target, format, layout, options, lods: options.lods, grids, sync: false, must_keep_all: false })
+        Ok(Self {
+            target,
+            format,
+            layout,
+            options,
+            lods: options.lods,
+            grids,
+            sync: false,
+            must_keep_all: false,
+            job: None,
+        })
     }
 
-    /// Where the output goes, if it is a file.
-    pub(super) fn folder(&self) -> Option<&'t Path> {
-        self.target.path().map(folder_of)
+    /// The output, if it is a file in a folder, and no pipe or device.
+    pub(super) fn file(&self) -> Option<&'t Path> {
+        self.target.path().filter(|path| path.metadata().map_or(true, |metadata| metadata.is_file()))
+    }
+
+    pub(super) fn holds(&self) -> Holds {
+        let holds = formats::holds(self.format, self.layout);
+        Holds { materials: holds.materials && (self.format != Format::Obj || self.library().is_some()), ..holds }
     }
 
     /// The material library that goes beside an OBJ.
     pub(super) fn library(&self) -> Option<PathBuf> {
-        let is_file = |path: &&Path| !path.exists() || path.is_file();
-        let path = self.target.path().filter(is_file).filter(|_| self.format == Format::Obj)?;
+        let path = (self.format == Format::Obj).then(|| self.file()).flatten()?;
         Some(path.with_extension("mtl")).filter(|library| library != path)
     }
 

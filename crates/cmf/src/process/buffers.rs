@@ -62,8 +62,10 @@ pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<Built> {
 
     let vertices = interleaved(&layout, &columns, &corners)?;
     let materials = memory::collect(mesh.materials.iter().cloned())?;
-    let description = Description::new(layout, corners.len() as u32, parts, materials, levels);
-    Ok(Built { buffers: GpuMesh { description, vertices, indices }, corners, report })
+    let mut description = Description::new(layout, corners.len() as u32, parts, materials, levels);
+    description.conventions = mesh.conventions();
+    let images = memory::collect(mesh.images.iter().cloned())?;
+    Ok(Built { buffers: GpuMesh { description, vertices, indices, images }, corners, report })
 }
 
 /// Brings each part's triangles together, in the order of the parts.

@@ -6,7 +6,7 @@ use crate::gpu::GpuMesh;
 
 /// Drops each triangle with two corners at one position, but leaves a part at least one, so that
 /// none vanishes. Returns how many the full model lost.
-pub(crate) fn drop_collapsed(GpuMesh { description: model, vertices, indices }: &mut GpuMesh) -> Result<usize> {
+pub(crate) fn drop_collapsed(GpuMesh { description: model, vertices, indices, .. }: &mut GpuMesh) -> Result<usize> {
     let (stride, is_wide) = (model.layout.stride / 4, model.layout.attributes[0].format.one().is_none());
     let position = |vertex: u32| {
         let words = &vertices[vertex as usize * stride..];

@@ -22,7 +22,7 @@ pub(crate) fn connected(mesh: &Mesh, part: &Part) -> Result<Mesh> {
     let parts = vec![Part::new(&part.name, part.material.map(|_| 0), 0..triangles.len())];
     let mut connected = Mesh::bare(vertices.per_vertex(&mesh.positions)?, parts, materials);
     each_row!(|row| *(row.of_mut)(&mut connected) = vertices.attribute((row.of)(mesh))?);
-    Ok(connected)
+    Ok(Mesh { images: memory::collect(mesh.images.iter().cloned())?, history: mesh.history.clone(), ..connected })
 }
 
 /// Gives new vertices to the corners that repeat one in their triangle, and to the triangles that

@@ -14,6 +14,7 @@ mod sweep;
 pub(crate) mod tangents;
 pub(crate) mod transform;
 pub(crate) mod triangulate;
+pub(crate) mod uvs;
 pub(crate) mod weld;
 
 #[cfg(test)]

@@ -21,8 +21,7 @@ fn awkward() -> Mesh {
     let corners = Attribute::indexed(vec![[0., 0., 0.], [1., 0., 0.], [0., 1., 0.]], [0, 1, 2].repeat(3)).unwrap();
     let paths = ["a b#%?.png", "dir/é.png", "metal.png", "rough.png", "a b#%?.png", "glow.jpg"];
     let textures = Textures::from_paths(paths.map(String::from));
-    let material =
-        Material { name: "\"}\n".into(), base_color: [2., -1., 0.5, 0.5], metallic: 7., roughness: -1., textures };
+    let material = Material::basic("\"}\n".into(), [2., -1., 0.5, 0.5], 7., -1., textures);
     let parts = vec![
         Part { name: "\\\u{1b}\"".into(), material: Some(0), ranges: vec![0..1, 2..3] },
         Part::new("", None, 1..2),

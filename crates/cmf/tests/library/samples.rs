@@ -95,7 +95,7 @@ pub fn any_full_mesh() -> impl Strategy<Value = Mesh> {
 pub fn painted() -> Material {
     let textures =
         Textures::from_paths(["a b.png", "maps/n.png", "m.png", "r.png", "ao.png", "é.png"].map(String::from));
-    Material { name: "paint".into(), base_color: [0.1, 0.2, 0.3, 0.4], metallic: 0.7, roughness: 0.3, textures }
+    Material::basic("paint".into(), [0.1, 0.2, 0.3, 0.4], 0.7, 0.3, textures)
 }
 
 /// A wavy sheet of `side` by `side` quads with UVs, as two objects that meet in the middle.

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use cmf::{Converted, Format, Layout, Loss, SaveOptions};
+use cmf::{Converted, FolderJob, Format, Layout, Loss, SaveOptions};
 use tree::Tree;
 
 use super::options::{for_one_of_many, for_output};
@@ -29,21 +29,20 @@ pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
     flags.geometry.check_axes(tree.formats())?;
     let has_cmf = tree.formats().any(|format| format == Some(Format::Cmf));
     let (load, save) = for_output(flags, format, (!has_cmf).then(Layout::default))?;
-    let save = SaveOptions { protect_source: true, ..save };
     tree.check_outputs()?;
 
     interrupt::clean_up_on_signals()?;
-    let totals = Mutex::new(Totals::default());
+    let (job, totals) = (FolderJob::new(from, to), Mutex::new(Totals::default()));
     let failed = batch::run(&tree.sizes, &flags.running, |index, threads| {
         let (input, output) = (tree.input(index), tree.output(index));
         if let Some(folder) = output.parent().filter(|folder| !folder.is_dir()) {
             fs::create_dir_all(folder).map_err(|error| Failure::in_file(folder, error))?;
         }
         let (load, save) = (for_one_of_many(&load, &input, threads), SaveOptions { threads, ..save.clone() });
-        let converted = cmf::convert(&input, &output, &load, &save)?;
+        let converted = job.convert(&input, &output, &load, &save)?;
         messages.notes(&input, &converted.source);
         let remarks = [converted.source.offset.map(words::offset), words::damage(&converted.saved.damaged_parts)];
-        remarks.iter().flatten().for_each(|remark| messages.note(&output, remark));
+        converted.saved.notes.iter().chain(remarks.iter().flatten()).for_each(|remark| messages.note(&output, remark));
         let rule = flags.depfile.as_ref().map(|_| depfile::rule(&output, Some(&input), &converted.source.side_files));
         let rule = rule.transpose()?.map(|rule| (index, rule));
         let mut totals = totals.lock().expect("no worker panics");

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cmf::{Inspected, Material, MaterialField, Semantic, Share};
+use cmf::{Field, FieldValue, ImageSlot, ImageUse, Inspected, Material, Semantic, Share};
 use serde_json::{Map, Value, json};
 
 use super::figures::{bounds, bytes_per_triangle, decimal, total};
@@ -43,6 +43,13 @@ pub fn report(file: &Path, inspected: &Inspected) -> Value {
             json!({ "name": part.name, "material": part.material, "triangles": part.triangle_count() })
         })),
         "materials": Value::from_iter(mesh.materials().iter().map(material)),
+        "images": Value::from_iter(mesh.images().map(|image| {
+            json!({ "name": image.name, "type": image.media_type, "bytes": image.bytes.len() })
+        })),
+        "missing_images": inspected.missing_images,
+        "up": format!("{:?}", mesh.conventions().up).to_lowercase(),
+        "left_handed": mesh.conventions().left_handed,
+        "flip_v": mesh.conventions().flip_v,
         "levels": Value::from_iter(levels.into_iter().map(|(triangles, error)| {
             json!({ "triangles": triangles, "error": decimal(error) })
         })),
@@ -70,12 +77,20 @@ fn shares(shares: &[Share]) -> Value {
 
 fn material(material: &Material) -> Value {
     let textures = Map::from_iter(material.textures.iter().map(|(slot, path)| (slot.name().to_owned(), path.into())));
-    let mut json = json!({ "name": material.name, "textures": textures });
-    for field in MaterialField::ALL {
-        json[field.name] = match (field.numbers)(material) {
-            &[number] => decimal(number).into(),
-            numbers => numbers.iter().copied().map(decimal).collect(),
-        };
-    }
+    let usage = |slot: ImageSlot| (slot.name().to_owned(), fields(ImageUse::FIELDS, &material.images[slot]));
+    let mut json = fields(Material::FIELDS, material);
+    (json["name"], json["textures"]) = (material.name.clone().into(), textures.into());
+    json["images"] = Map::from_iter(material.slots().map(usage)).into();
     json
+}
+
+fn fields<T>(fields: &[Field<T>], owner: &T) -> Value {
+    let value = |field: &Field<T>| match field.of(owner) {
+        FieldValue::Floats(&[number]) => decimal(number).into(),
+        FieldValue::Floats(numbers) => numbers.iter().copied().map(decimal).collect(),
+        FieldValue::Flag(flag) => flag.into(),
+        FieldValue::Choice(_, word) => word.into(),
+        FieldValue::Index(index) => Value::from(index),
+    };
+    fields.iter().map(|field| (field.name, value(field))).collect()
 }

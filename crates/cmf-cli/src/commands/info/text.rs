@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use cmf::{Inspected, Material, Mesh, Part, Semantic, Share, Statistics, printable};
+use cmf::{
+    Conventions, Field, FieldValue, Image, ImageUse, Inspected, Material, Mesh, Part, Semantic, Share, Statistics,
+    printable,
+};
 
 use super::figures::{bounds, bytes_per_triangle, total};
 use crate::words::{self, count, number};
@@ -27,14 +30,16 @@ pub fn report(file: &Path, inspected: &Inspected) -> String {
         ("Vertices", vertices(statistics)),
         ("Attributes", vec![attributes(inspected)]),
         ("Bounds", extent(bounds(inspected))),
+        ("Axes", axes(mesh.conventions())),
         ("Parts", listed(mesh.parts().iter().map(|part| part_line(part, mesh)))),
         ("Materials", listed(mesh.materials().iter().map(material_line))),
+        ("Images", listed(mesh.images().enumerate().map(image_line))),
         ("Levels", levels.collect()),
         ("Size", [vec![size], shares(&inspected.file_bytes)].concat()),
         ("On a GPU", [vec![gpu_size], shares(&inspected.gpu_bytes)].concat()),
         ("Side files", listed(source.side_files.iter().map(|file| file.display().to_string()))),
         ("Not read", source.losses.iter().map(ToString::to_string).collect()),
-        ("Problems", problems(statistics)),
+        ("Problems", problems(statistics, &inspected.missing_images)),
     ];
     let mut text = format!("{}\n", printable(&file.to_string_lossy()));
     for (label, lines) in rows {
@@ -102,12 +107,49 @@ fn part_line(part: &Part, mesh: &Mesh) -> String {
     format!("{}: {}{}", named(&part.name), count(part.triangle_count(), "triangle"), material.unwrap_or_default())
 }
 
+/// Its colour, and all else that is not as by default.
 fn material_line(material: &Material) -> String {
-    let Material { name, base_color, metallic, roughness, textures } = material;
+    let Material { name, base_color, metallic, roughness, .. } = material;
     let color = base_color.map(|value| format!("{value:.2}")).join(" ");
-    let mut images = Vec::from_iter(textures.iter().map(|(_, path)| format!(", {path}")));
-    images.dedup();
-    format!("{}: colour {color}, metallic {metallic:.2}, roughness {roughness:.2}{}", named(name), images.concat())
+    let usual = Material { base_color: *base_color, metallic: *metallic, roughness: *roughness, ..Material::default() };
+    let mut facts = vec![format!("colour {color}, metallic {metallic:.2}, roughness {roughness:.2}")];
+    facts.extend(differences(Material::FIELDS, material, &usual));
+    for slot in material.slots() {
+        let usage = &material.images[slot];
+        let image = usage.embedded.map_or_else(|| material.textures[slot].clone(), |number| format!("image {number}"));
+        let details = differences(ImageUse::FIELDS, &ImageUse { embedded: None, ..*usage }, &usual.images[slot]);
+        let details = if details.is_empty() { String::new() } else { format!(" ({})", details.join(", ")) };
+        facts.push(format!("{} from {image}{details}", slot.name().replace('_', " ")));
+    }
+    format!("{}: {}", named(name), facts.join(", "))
+}
+
+fn differences<T>(fields: &[Field<T>], own: &T, usual: &T) -> Vec<String> {
+    let described = |field: &Field<T>| {
+        let value = match field.of(own) {
+            FieldValue::Floats(numbers) => numbers.iter().map(|number| format!(" {number:.2}")).collect(),
+            FieldValue::Choice(_, word) => format!(" {word}"),
+            FieldValue::Index(Some(index)) => format!(" {index}"),
+            FieldValue::Flag(_) | FieldValue::Index(None) => String::new(),
+        };
+        field.name.replace('_', " ") + &value
+    };
+    fields.iter().filter(|field| field.of(own) != field.of(usual)).map(described).collect()
+}
+
+fn image_line((number, image): (usize, Image)) -> String {
+    format!("{number}: {}, {}, {}", named(&image.name), image.media_type, words::bytes(image.bytes.len() as u64))
+}
+
+/// Nothing if they are the usual ones.
+fn axes(conventions: Conventions) -> Vec<String> {
+    let Conventions { up, left_handed, flip_v } = conventions;
+    let line = format!(
+        "+{up:?} up, {}-handed, V {}",
+        if left_handed { "left" } else { "right" },
+        if flip_v { "down" } else { "up" }
+    );
+    Vec::from_iter((conventions != Conventions::default()).then_some(line))
 }
 
 fn shares(shares: &[Share]) -> Vec<String> {
@@ -118,12 +160,13 @@ fn shares(shares: &[Share]) -> Vec<String> {
     shares.iter().filter(|share| share.bytes < total).map(line).collect()
 }
 
-fn problems(statistics: &Statistics) -> Vec<String> {
+fn problems(statistics: &Statistics, missing_images: &[String]) -> Vec<String> {
     let faults = [
         (statistics.zero_area_triangles, "with no area"),
         (statistics.opposed_triangles, "with normals that oppose the winding; `cmf preview` shows which side is which"),
     ];
     let faults = faults.into_iter().filter(|&(triangles, _)| triangles > 0);
     let lines = Vec::from_iter(faults.map(|(triangles, fault)| format!("{} {fault}", count(triangles, "triangle"))));
+    let lines = [lines, listed(missing_images.iter().map(|path| format!("image \"{path}\" is missing")))].concat();
     if lines.is_empty() { vec!["none".into()] } else { lines }
 }

@@ -18,13 +18,13 @@ pub(super) fn read(source: &ufbx::Material, context: &mut Context) -> Material {
     // Programs disagree on what the transparency properties mean, but not on this one.
     let opacity = || ufbx::find_prop(&source.element.props, "Opacity").map(|prop| prop.value_vec4.x as f32);
     let alpha = number(&pbr.opacity).or_else(opacity).unwrap_or(1.0);
-    Material {
-        name: source.element.name.to_string(),
-        base_color: [red, green, blue, alpha].map(|channel| if channel.is_finite() { channel } else { 1.0 }),
-        metallic: number(&pbr.metalness).unwrap_or(0.0).clamp(0.0, 1.0),
-        roughness: number(&pbr.roughness).unwrap_or(1.0).clamp(0.0, 1.0),
+    Material::basic(
+        source.element.name.to_string(),
+        [red, green, blue, alpha].map(|channel| if channel.is_finite() { channel } else { 1.0 }),
+        number(&pbr.metalness).unwrap_or(0.0).clamp(0.0, 1.0),
+        number(&pbr.roughness).unwrap_or(1.0).clamp(0.0, 1.0),
         textures,
-    }
+    )
 }
 
 fn path(map: &ufbx::MaterialMap, context: &mut Context) -> Option<String> {

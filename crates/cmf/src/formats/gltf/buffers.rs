@@ -14,7 +14,6 @@ use percent_encoding::percent_decode_str;
 use super::json::{Index, Root};
 use super::meshopt;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::input::Input;
 use crate::base::limits::{Limits, MAX_DECOMPRESSED};
 use crate::base::memory;
 use crate::formats::Context;
@@ -116,8 +115,5 @@ fn fetch(uri: &str, context: &mut Context) -> Result<Vec<u8>> {
         }
         _ => Err(error),
     })?;
-    match input {
-        Input::Memory(bytes) => Ok(bytes.into_owned()),
-        Input::File { .. } => Ok(input.whole()?.into_owned()),
-    }
+    input.into_bytes()
 }

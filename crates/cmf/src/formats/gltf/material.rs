@@ -2,45 +2,48 @@
 
 use std::borrow::Cow;
 
+use cmf_runtime::ImageSlot;
 use glam::{DAffine2, DVec2};
 use percent_encoding::percent_decode_str;
 
 use super::buffers::is_embedded;
 use super::json::{self, Root, TextureUse};
+use super::texture::{FLIP_V, extra_path};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::formats::Context;
 use crate::formats::text::image_path;
-use crate::mesh::{Material, Textures, portable};
+use crate::mesh::{Material, Textures};
 use crate::options::Loss;
-
-/// Where a material's `extras` hold the paths of images that we wrote no link to.
-pub(super) const EXTRA_PATHS: [&str; 6] =
-    ["baseColorPath", "normalPath", "metallicPath", "roughnessPath", "occlusionPath", "emissivePath"];
 
 pub(super) fn read_all(root: &Root, context: &mut Context) -> Result<Vec<Material>> {
     if root.images.iter().any(|image| image.uri.as_deref().is_none_or(is_embedded)) {
         context.leave_out(Loss::EmbeddedImages);
     }
     memory::collect(root.materials.iter().map(|material| {
-        let is_baked = |texture: &TextureUse| material.uv_transform(texture.uv_set()) == texture.uv_transform();
-        if !material.textures().into_iter().flatten().all(is_baked) {
-            context.leave_out(Loss::TextureTransforms);
-        }
         let pbr = &material.pbr_metallic_roughness;
         let (color, metallic, roughness) = match &material.extensions.glossy {
             Some(glossy) => (glossy.diffuse_factor, 0.0, 1.0 - glossy.glossiness_factor.unwrap_or(1.0)),
             None => (pbr.base_color_factor, pbr.metallic_factor.unwrap_or(1.0), pbr.roughness_factor.unwrap_or(1.0)),
         };
-        let (linked, extra) = (material.textures(), |slot: usize| material.extras[EXTRA_PATHS[slot]].as_str());
-        let path = |slot| path(root, linked[slot], context).or_else(|| extra(slot).map(portable)).unwrap_or_default();
-        Material {
-            name: material.name.clone().unwrap_or_default(),
-            base_color: color.unwrap_or([1.0; 4]),
+        let linked = material.textures();
+        let extra = |slot: usize| material.extras[extra_path(ImageSlot::ALL[slot])].as_str().map(String::from);
+        let textures = Textures::from_paths(std::array::from_fn(|slot| {
+            path(root, linked[slot], context).or_else(|| extra(slot)).unwrap_or_default()
+        }));
+        let mut read = Material::basic(
+            material.name.clone().unwrap_or_default(),
+            color.unwrap_or([1.0; 4]),
             metallic,
             roughness,
-            textures: Textures::from_paths(std::array::from_fn(path)),
+            textures,
+        );
+        for (&slot, used) in ImageSlot::ALL.iter().zip(linked).filter_map(|(slot, used)| Some((slot, used?))) {
+            read.images[slot].uv_set = (used.uv_set() != material.main_uv_set()).into();
+            read.images[slot].transform =
+                (FLIP_V * used.uv_transform() * FLIP_V).to_cols_array().map(|x| x as f32 + 0.0);
         }
+        read
     }))
 }
 
@@ -65,12 +68,6 @@ impl json::Material {
     /// The UV set of the base colour's image.
     pub(super) fn main_uv_set(&self) -> usize {
         self.textures()[0].map_or(0, TextureUse::uv_set)
-    }
-
-    /// The transform of the first texture that uses a UV set.
-    pub(super) fn uv_transform(&self, set: usize) -> DAffine2 {
-        let first = self.textures().into_iter().flatten().find(|texture| texture.uv_set() == set);
-        first.map_or(DAffine2::IDENTITY, TextureUse::uv_transform)
     }
 }
 

@@ -13,6 +13,7 @@ mod meshopt;
 mod nodes;
 mod primitive;
 mod scene;
+mod texture;
 mod write;
 mod write_material;
 

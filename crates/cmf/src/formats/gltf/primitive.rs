@@ -1,6 +1,6 @@
 //! A primitive as a shape.
 
-use glam::{DAffine2, DVec2, Vec3};
+use glam::Vec3;
 
 use super::accessor::{FLOAT, Rows};
 use super::buffers::Buffers;
@@ -73,8 +73,6 @@ pub(super) fn shape(buffers: &Buffers, primitive: &Primitive, slot: u32, wanted:
     let uv_sets = [main, usize::from(main == 0)];
     let vertices = Vertices { buffers, primitive, draco, rows, uv_sets, indices: indices.map(Into::into) };
     let mut shape = Shape::new(vertices.mesh()?, slot);
-    let v_up = DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y);
-    shape.uv_transforms = uv_sets.map(|set| material.map_or(v_up, |material| v_up * material.uv_transform(set)));
     shape.binding = wanted.binding.then(|| vertices.influences().map(Binding::Weighted)).transpose()?;
     for (target, &is_wanted) in primitive.targets.iter().zip(&wanted.morphs) {
         let offsets = if is_wanted { vertices.offsets(target, &shape.mesh)? } else { Vec::new() };
@@ -139,7 +137,9 @@ impl Vertices<'_> {
             }
         }
         for row in [Table::uvs(), Table::second_uvs()] {
-            if let Some(uvs) = self.stored(&self.name(row.semantic))? {
+            if let Some(mut uvs) = self.stored::<2>(&self.name(row.semantic))? {
+                // glTF's V points down. Adding zero turns -0 into 0, so that equal UVs weld.
+                parallel::update(&mut uvs, |_, [u, v]| (*u, *v) = (*u + 0.0, 1.0 - *v));
                 mesh = mesh.with(row, self.attribute(uvs))?;
             }
         }
@@ -186,6 +186,7 @@ impl Vertices<'_> {
             // A tangent's sign stays, and so does what the target lacks.
             let moving = if semantic.kind() == Kind::Direction { 3 } else { given };
             offsets.chunks_mut(width).for_each(|offset| offset[moving.min(width)..].fill(0.0));
+            offsets.iter_mut().skip(1).step_by(2).take_while(|_| semantic.kind() == Kind::Uv).for_each(|v| *v = -*v);
             all.push((semantic, offsets));
         }
         Ok(all)

@@ -3,14 +3,14 @@
 
 use std::io::Write;
 use std::ops::Range;
-use std::path::Path;
 
+use foldhash::HashSet;
 use glam::Vec3;
 use serde_json::{Value as Json, json};
 
 use super::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
 use super::glb::{BINARY_CHUNK, JSON_CHUNK, MAGIC};
-use super::write_material::Images;
+use super::write_material::Materials;
 use crate::base::error::{Error, Result};
 use crate::base::limits::check_name;
 use crate::base::memory::{self, Buffer};
@@ -21,13 +21,20 @@ use crate::gpu::{Kind, Semantic};
 use crate::mesh::{Attribute, Bounds, Mesh, Value, Welded, each_attribute};
 use crate::options::Loss;
 
-/// `folder` is where the file goes. Returns the number of vertices, and what the file cannot hold.
-pub(crate) fn write(mesh: &Mesh, welded: Welded, folder: Option<&Path>, sink: &mut Sink) -> Result<(usize, Vec<Loss>)> {
+/// `broken` has the images' paths that lead nowhere. Returns the number of vertices, and what the file
+/// cannot hold.
+pub(crate) fn write(
+    mesh: &Mesh,
+    welded: Welded,
+    broken: &HashSet<String>,
+    sink: &mut Sink,
+) -> Result<(usize, Vec<Loss>)> {
     let model = Document::new(mesh, welded)?;
-    let mut images = Images::new(folder.filter(|_| mesh.uvs.is_some()));
-    let mut json = model.json(&mut images)?;
+    let mut materials = Materials::new(mesh, broken, model.attributes.len() + 1);
+    let mut json = model.json(&mut materials)?;
     // The reader would refuse the file.
-    mesh.parts.iter().map(|part| &part.name).chain(&images.uris).try_for_each(check_name)?;
+    let uris = materials.images.items.iter().filter_map(|image| image["uri"].as_str());
+    mesh.parts.iter().map(|part| &part.name[..]).chain(uris).try_for_each(check_name)?;
     let padded = json.len().next_multiple_of(4);
     memory::pad(&mut json, padded, b' ')?;
     let data = model.views().last().map_or(0, |view| view.end);
@@ -43,8 +50,13 @@ pub(crate) fn write(mesh: &Mesh, welded: Welded, folder: Option<&Path>, sink: &m
         model.put(sink, attribute, semantic.kind())?;
     });
     write_indices(sink, &model.indices, model.index_size)?;
-    sink.put(&[0u8; 3][..(data.next_multiple_of(4) - data) as usize])?;
-    Ok((model.corners.len(), Vec::from_iter(images.any_unlinked.then_some(Loss::ImageLinks))))
+    let pad = |sink: &mut Sink, len: usize| sink.put(&[0u8; 3][..len.next_multiple_of(4) - len]);
+    pad(sink, model.indices.len() * model.index_size)?;
+    for image in &mesh.images {
+        sink.put(&image.bytes)?;
+        pad(sink, image.bytes.len())?;
+    }
+    Ok((model.corners.len(), Vec::from_iter(materials.losses)))
 }
 
 /// `None` for an attribute that glTF would ignore.
@@ -133,11 +145,12 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// The bytes of each attribute, and then of the indices.
+    /// The bytes of each attribute, then of the indices, and then of each image.
     fn views(&self) -> impl Iterator<Item = Range<u64>> {
         let lens = self.attributes.iter().map(|(_, width)| 4 * *width as u64 * self.corners.len() as u64);
-        lens.chain([self.index_size as u64 * self.indices.len() as u64]).scan(0, |end, len| {
-            *end += len;
+        let images = self.mesh.images.iter().map(|image| image.bytes.len() as u64);
+        lens.chain([self.index_size as u64 * self.indices.len() as u64]).chain(images).scan(0, |end: &mut u64, len| {
+            *end = end.next_multiple_of(4) + len;
             Some(*end - len..*end)
         })
     }
@@ -152,7 +165,7 @@ impl<'a> Document<'a> {
     }
 
     /// An item at a time, since a model may have a million parts.
-    fn json(&self, images: &mut Images<'a>) -> Result<Vec<u8>> {
+    fn json(&self, materials: &mut Materials) -> Result<Vec<u8>> {
         let parts = &self.mesh.parts;
         let objects = || parts.chunk_by(|a, b| a.name == b.name && a.material != b.material);
         let mut out = Buffer::default();
@@ -177,16 +190,21 @@ impl<'a> Document<'a> {
             let mut view = json!({"buffer": 0, "byteOffset": bytes.start, "byteLength": bytes.end - bytes.start});
             match self.attributes.get(number) {
                 Some((_, width)) => (view["byteStride"], view["target"]) = ((4 * width).into(), 34962.into()),
-                None => view["target"] = 34963.into(),
+                None if number == self.attributes.len() => view["target"] = 34963.into(),
+                None => {}
             }
             view
         });
         list(&mut out, "bufferViews", views)?;
         list(&mut out, "buffers", self.views().last().map(|last| json!({"byteLength": last.end})).into_iter())?;
 
-        list(&mut out, "materials", self.mesh.materials.iter().map(|material| images.material(material)))?;
-        list(&mut out, "textures", (0..images.uris.len()).map(|image| json!({"source": image})))?;
-        list(&mut out, "images", images.uris.iter().map(|uri| json!({"uri": uri})))?;
+        list(&mut out, "materials", self.mesh.materials.iter().map(|material| materials.material(material)))?;
+        for (name, all) in
+            [("textures", &materials.textures), ("samplers", &materials.samplers), ("images", &materials.images)]
+        {
+            list(&mut out, name, all.items.iter().cloned())?;
+        }
+        list(&mut out, "extensionsUsed", materials.extensions.iter().map(|&name| name.into()))?;
         write!(out, "}}")?;
         Ok(out.0)
     }

@@ -1,73 +1,165 @@
-//! Writing materials.
+//! Writing materials, with their textures, samplers and images.
 //!
 //! A link to an image that is missing makes a glTF file invalid, and some viewers then refuse all
-//! of it. So only an image that a viewer can load is linked. Any other path goes in the material's
-//! `extras`, from where it is read again.
+//! of it. So only an image that a viewer can load becomes a texture. Any other path goes in the
+//! material's `extras`, from where it is read again.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use foldhash::HashMap;
+use cmf_runtime::{AlphaMode, ImageSlot, ImageUse, Material};
+use foldhash::{HashMap, HashSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
-use super::material::EXTRA_PATHS;
-use crate::mesh::{Material, portable};
+use super::texture::{self, extra_path};
+use crate::images::is_arranged;
+use crate::mesh::Mesh;
+use crate::options::Loss;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// The images that materials link to, each once.
-pub(super) struct Images<'a> {
-    /// What their paths are relative to. Without it, none is linked.
-    folder: Option<&'a Path>,
-    numbers: HashMap<&'a str, Option<usize>>,
-    pub(super) uris: Vec<String>,
-    pub(super) any_unlinked: bool,
+/// Equal items get one number.
+#[derive(Default)]
+pub(super) struct List {
+    pub(super) items: Vec<Json>,
+    numbers: HashMap<String, usize>,
 }
 
-impl<'a> Images<'a> {
-    pub(super) fn new(folder: Option<&'a Path>) -> Self {
-        Self { folder, numbers: HashMap::default(), uris: Vec::new(), any_unlinked: false }
+impl List {
+    fn number(&mut self, item: Json) -> usize {
+        *self.numbers.entry(item.to_string()).or_insert_with(|| {
+            self.items.push(item);
+            self.items.len() - 1
+        })
+    }
+}
+
+/// What the materials refer to.
+pub(super) struct Materials<'a> {
+    mesh: &'a Mesh,
+    /// The paths that lead nowhere.
+    broken: &'a HashSet<String>,
+    /// The buffer view of the first embedded image.
+    first_view: usize,
+    pub(super) textures: List,
+    pub(super) samplers: List,
+    pub(super) images: List,
+    pub(super) extensions: BTreeSet<&'static str>,
+    pub(super) losses: BTreeSet<Loss>,
+}
+
+impl<'a> Materials<'a> {
+    pub(super) fn new(mesh: &'a Mesh, broken: &'a HashSet<String>, first_view: usize) -> Self {
+        let [textures, samplers, images] = Default::default();
+        Self {
+            mesh,
+            broken,
+            first_view,
+            textures,
+            samplers,
+            images,
+            extensions: BTreeSet::new(),
+            losses: BTreeSet::new(),
+        }
     }
 
-    pub(super) fn material(&mut self, material: &'a Material) -> Json {
-        let color = material.base_color.map(|channel| channel.clamp(0.0, 1.0));
+    pub(super) fn material(&mut self, material: &Material) -> Json {
+        let unit = |value: f32| value.clamp(0.0, 1.0);
         let mut json = json!({
             "name": material.name,
-            "alphaMode": if color[3] < 1.0 { "BLEND" } else { "OPAQUE" },
+            "alphaMode": (["OPAQUE", "MASK", "BLEND"][material.alpha_mode as usize]),
             "pbrMetallicRoughness": {
-                "baseColorFactor": color,
-                "metallicFactor": material.metallic.clamp(0.0, 1.0),
-                "roughnessFactor": material.roughness.clamp(0.0, 1.0),
+                "baseColorFactor": material.base_color.map(unit),
+                "metallicFactor": unit(material.metallic),
+                "roughnessFactor": unit(material.roughness),
             },
         });
-        // glTF has one image for metalness and roughness.
-        let is_packed = material.textures.metallic == material.textures.roughness;
-        let packed = is_packed.then_some("metallicRoughness");
-        let slots = [Some("baseColor"), Some("normal"), packed, packed, Some("occlusion"), Some("emissive")];
-        for ((path, slot), extra) in material.textures.paths().into_iter().zip(slots).zip(EXTRA_PATHS) {
-            match slot.and_then(|slot| Some((slot, self.link(path)?))) {
-                Some((slot @ ("baseColor" | "metallicRoughness"), index)) => {
-                    json["pbrMetallicRoughness"][format!("{slot}Texture")] = json!({"index": index});
-                }
-                Some((slot, index)) => json[format!("{slot}Texture")] = json!({"index": index}),
-                None if path.is_empty() => {}
-                None => (json["extras"][extra], self.any_unlinked) = (path.into(), true),
-            }
+        if material.alpha_mode == AlphaMode::Mask {
+            json["alphaCutoff"] = material.alpha_cutoff.max(0.0).into();
         }
-        if json.get("emissiveTexture").is_some() {
-            json["emissiveFactor"] = json!([1, 1, 1]);
+        if material.double_sided {
+            json["doubleSided"] = true.into();
         }
+        if material.unlit {
+            self.extend(&mut json, "KHR_materials_unlit", json!({}));
+        }
+        // What a colour has above 1 goes into the strength.
+        let brightest = material.emissive.into_iter().fold(1.0, f32::max);
+        if material.emissive != [0.0; 3] {
+            json["emissiveFactor"] = json!(material.emissive.map(|channel| unit(channel / brightest)));
+        }
+        let strength = (brightest * material.emissive_strength).clamp(0.0, f32::MAX);
+        if strength != 1.0 {
+            self.extend(&mut json, "KHR_materials_emissive_strength", json!({"emissiveStrength": strength}));
+        }
+        material.slots().for_each(|slot| self.add_texture(&mut json, material, slot));
         json
     }
 
-    fn link(&mut self, path: &'a str) -> Option<usize> {
-        *self.numbers.entry(path).or_insert_with(|| {
-            let extension = Path::new(path).extension()?;
-            let is_for_gltf = ["png", "jpg", "jpeg"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-            (is_for_gltf && portable(path) == path && self.folder?.join(path).is_file()).then(|| {
-                self.uris.push(utf8_percent_encode(path, ESCAPED).to_string());
-                self.uris.len() - 1
-            })
-        })
+    fn extend(&mut self, json: &mut Json, extension: &'static str, content: Json) {
+        json["extensions"][extension] = content;
+        self.extensions.insert(extension);
+    }
+
+    fn add_texture(&mut self, json: &mut Json, material: &Material, slot: ImageSlot) {
+        let is_usable = slot == ImageSlot::BaseColor || is_arranged(material, slot);
+        let Some(mut used) = is_usable.then(|| self.texture(material, slot)).flatten() else {
+            match &material.textures[slot][..] {
+                "" => self.losses.insert(Loss::EmbeddedImages),
+                path => {
+                    json["extras"][extra_path(slot)] = path.into();
+                    self.losses.insert(Loss::ImageLinks)
+                }
+            };
+            return;
+        };
+        match slot {
+            ImageSlot::BaseColor => json["pbrMetallicRoughness"]["baseColorTexture"] = used,
+            ImageSlot::Metallic | ImageSlot::Roughness => {
+                json["pbrMetallicRoughness"]["metallicRoughnessTexture"] = used
+            }
+            ImageSlot::Normal => {
+                used["scale"] = material.normal_scale.into();
+                json["normalTexture"] = used;
+            }
+            ImageSlot::Occlusion => {
+                used["strength"] = material.occlusion_strength.clamp(0.0, 1.0).into();
+                json["occlusionTexture"] = used;
+            }
+            ImageSlot::Emissive => json["emissiveTexture"] = used,
+            // Opacity that is arranged is the base colour's alpha.
+            _ => {}
+        }
+    }
+
+    /// `None` if a viewer could not use the image.
+    fn texture(&mut self, material: &Material, slot: ImageSlot) -> Option<Json> {
+        let (usage, path) = (&material.images[slot], &material.textures[slot]);
+        self.mesh.uvs().or(self.mesh.second_uvs())?;
+        let image = match usage.embedded.map(|number| number as usize) {
+            Some(number) => {
+                let image = &self.mesh.images[number];
+                json!({"name": image.name, "mimeType": image.media_type, "bufferView": self.first_view + number})
+            }
+            None => {
+                let extension = Path::new(path).extension()?;
+                let is_for_gltf = ["png", "jpg", "jpeg"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+                (is_for_gltf && !self.broken.contains(path))
+                    .then(|| json!({"uri": utf8_percent_encode(path, ESCAPED).to_string()}))?
+            }
+        };
+        let texture =
+            json!({"source": self.images.number(image), "sampler": self.samplers.number(texture::sampler(usage))});
+        let mut used = json!({"index": self.textures.number(texture)});
+        if usage.uv_set == 1 && self.mesh.uvs().and(self.mesh.second_uvs()).is_some() {
+            used["texCoord"] = 1.into();
+        }
+        if usage.transform != ImageUse::IDENTITY {
+            let (transform, is_whole) = texture::transform(usage);
+            self.extend(&mut used, "KHR_texture_transform", transform);
+            self.losses.extend((!is_whole).then_some(Loss::TextureTransforms));
+        }
+        Some(used)
     }
 }

@@ -16,10 +16,11 @@ use crate::formats::shared::signature::SIGNATURE;
 use crate::formats::text::starts_comment;
 use crate::mesh::color::{linear_from_srgb, srgb_from_linear};
 use crate::mesh::{Attribute, Material, Mesh, Value};
+use crate::options::Loss;
 
 /// Writes the mesh, whose colours must share the positions' indices, and its materials if
 /// `library` gives a path and a sink for them.
-pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut Sink)>) -> Result<()> {
+pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut Sink)>) -> Result<Vec<Loss>> {
     let mut out = BufWriter::with_capacity(1 << 16, sink);
     writeln!(out, "# {SIGNATURE}")?;
     let names = unique_names(&mesh.materials);
@@ -41,7 +42,8 @@ pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut S
     write_values(&mut out, "vt", mesh.uvs())?;
     write_values(&mut out, "vn", mesh.normals())?;
     write_faces(&mut out, mesh, &names)?;
-    Ok(out.flush()?)
+    out.flush()?;
+    Ok(Vec::new())
 }
 
 fn write_values<T: Value>(out: &mut Out, keyword: &str, attribute: Option<&Attribute<T>>) -> Result<()> {

@@ -136,8 +136,12 @@ fn textured(mesh: Mesh, images: &[String], changes: &[(usize, f32)]) -> Result<M
         current = next;
     }
     let material = |image: &String| {
-        let textures = Textures { base_color: crate::mesh::portable(image), ..Textures::default() };
-        Material { name: textures.base_color.clone(), textures, ..Material::default() }
+        let textures = Textures { base_color: image.clone(), ..Textures::default() };
+        Material {
+            name: image.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
+            textures,
+            ..Material::default()
+        }
     };
     mesh.with_parts(parts.parts, memory::collect(images.iter().map(material))?)
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use crate::formats::Context;
-use crate::mesh::portable;
 
 /// The text with each byte that is not UTF-8 spelled as in a URL, `%E9`, so that names which differ
 /// stay different.
@@ -16,12 +15,14 @@ pub(crate) fn escaped(bytes: &[u8]) -> Cow<'_, str> {
     text
 }
 
-/// An image's path in the form that is kept, with a note if that is no longer the file's name.
+/// An image's path as text, with a note if that is no longer the file's name.
 pub(crate) fn image_path(bytes: &[u8], context: &mut Context) -> String {
-    let path = portable(&escaped(bytes));
-    // Folders that are cut off do not count.
-    if path != portable(&String::from_utf8_lossy(bytes)) {
-        context.note(&format!("the image path \"{path:.200}\" is not UTF-8, so the image may not be found"));
+    let path = escaped(bytes).into_owned();
+    // The folders of an absolute path may yet be cut off.
+    let is_absolute = matches!(bytes, [b'/' | b'\\', ..]) || bytes.contains(&b':');
+    let kept = bytes.rsplit(|byte| is_absolute && b"/\\:".contains(byte)).next().unwrap_or_default();
+    if str::from_utf8(kept).is_err() {
+        context.note(&format!("the image path \"{:.200}\" is not UTF-8, so the image may not be found", escaped(kept)));
     }
     path
 }

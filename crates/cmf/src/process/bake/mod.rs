@@ -3,7 +3,6 @@
 mod join;
 mod morph;
 mod pose;
-mod uvs;
 
 use foldhash::HashMap;
 use glam::{DAffine3, DVec3};
@@ -14,7 +13,7 @@ use super::select;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
-use crate::mesh::{Draft, Part, Polygons, Shading};
+use crate::mesh::{Draft, Mesh, Part, Polygons, Shading};
 use crate::model::{Model, Node, Object};
 
 /// The mesh, and notes on the objects that are left out of it. `only` can bring such objects back.
@@ -22,9 +21,11 @@ use crate::model::{Model, Node, Object};
 pub(crate) fn bake(mut model: Model, origin: DVec3, only: &[String], limits: &Limits) -> Result<(Draft, Vec<String>)> {
     let shading = std::mem::take(&mut model.shading);
     if let Some(shape) = model.shapes.pop_if(|_| model.nodes.is_empty()) {
-        return Ok((Draft { mesh: shape.mesh, polygons: shape.polygons, shading }, Vec::new()));
+        return Ok((
+            Draft { mesh: Mesh { materials: model.materials, ..shape.mesh }, polygons: shape.polygons, shading },
+            Vec::new(),
+        ));
     }
-    model.shapes.iter_mut().try_for_each(uvs::place)?;
     let mut drawn = memory::with_capacity(model.nodes.len())?;
     drawn.extend(model.nodes.iter().enumerate().filter(|(_, node)| node.object.is_some()));
     let notes = select::keep_nodes(&mut drawn, only)?;

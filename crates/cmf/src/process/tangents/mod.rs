@@ -10,7 +10,7 @@ mod sample;
 mod shares;
 mod sum;
 
-use cmf_runtime::message;
+use cmf_runtime::{ImageSlot, message};
 use glam::Vec3;
 use quads::Recut;
 use sample::{Sample, corners_of, side};
@@ -27,7 +27,14 @@ pub(crate) fn complete(mesh: &mut Mesh, polygons: &Polygons, wanted: bool) -> Re
     if !mesh.tangents().map_or(wanted, |given| given.first_not_finite().is_some()) {
         return Ok(());
     }
-    let made = match mesh.normals().zip(mesh.uvs()) {
+    // Tangents serve the normal maps, so they follow the UV set that all of those use.
+    let mut sets = mesh
+        .materials
+        .iter()
+        .filter(|material| material.has_image(ImageSlot::Normal))
+        .map(|material| material.images[ImageSlot::Normal].uv_set);
+    let uses_second = sets.next() == Some(1) && sets.all(|set| set == 1);
+    let made = match mesh.normals().zip(mesh.second_uvs().filter(|_| uses_second).or(mesh.uvs())) {
         Some((normals, uvs)) => make(&mesh.positions, normals, uvs, polygons)?,
         None if mesh.tangents.is_some() => {
             Attribute::per_corner(memory::filled([1.0, 0.0, 0.0, 1.0], mesh.corner_count())?)

@@ -1,0 +1,254 @@
+//! Getting each image into an output, beside it, or at least named rightly from it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cmf_runtime::{Image, ImageSlot, Material};
+use foldhash::{HashMap, HashSet};
+
+use super::conform::{Conformed, conform};
+use super::copies::{Claim, Copies, Pending, Placed};
+use super::{kind, paths, store};
+use crate::base::error::{ErrorKind, Result};
+use crate::base::memory;
+use crate::base::output::{folder_of, is_same_file};
+use crate::base::side_files::Reach;
+use crate::base::text::printable;
+use crate::options::{Format, Images, Loss};
+
+/// Where a model is going.
+#[derive(Clone, Copy)]
+pub(crate) struct Destination<'a> {
+    pub(crate) format: Format,
+    pub(crate) wish: Option<Images>,
+    /// `None` for a writer, which has no folder.
+    pub(crate) file: Option<&'a Path>,
+    /// The folder of a whole job. Copies stay under it, or else under the file's own.
+    pub(crate) root: Option<&'a Path>,
+    pub(crate) copies: &'a Copies,
+}
+
+/// What carrying a model's images came to.
+#[derive(Default)]
+pub(crate) struct Shipment {
+    /// The image files that the output depends on.
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) losses: Vec<Loss>,
+    pub(crate) notes: Vec<String>,
+    /// The output's paths that lead nowhere.
+    pub(crate) broken: HashSet<String>,
+    copies: Vec<Arc<Pending>>,
+}
+
+impl Shipment {
+    /// Writes the copies. Call it once the output is known to be whole.
+    pub(crate) fn deliver(&self) -> Result<()> {
+        self.copies.iter().try_for_each(|copy| copy.write())
+    }
+}
+
+/// Where an image is in the output.
+#[derive(Clone)]
+enum Carried {
+    Inside(u32),
+    At(String),
+    Lost,
+}
+
+/// Changes `materials` and `images` into those of the output.
+pub(crate) fn carry(
+    materials: &mut [Material],
+    images: &mut Vec<Arc<Image<'static>>>,
+    reach: &Reach,
+    to: Destination,
+) -> Result<Shipment> {
+    let mut shipment = Shipment::default();
+    if to.wish == Some(Images::None) {
+        materials.iter_mut().for_each(|material| ImageSlot::ALL.iter().for_each(|&slot| material.remove_image(slot)));
+    }
+    if to.format == Format::Glb {
+        let Conformed { files, losses, notes } = conform(materials, images, reach)?;
+        shipment = Shipment { files, losses, notes, ..shipment };
+    }
+    let sources = std::mem::take(images);
+    let (mut carrier, mut known) = (Carrier { reach, to, images, shipment }, HashMap::default());
+    for material in materials {
+        for slot in Vec::from_iter(material.slots()) {
+            let (embedded, path) =
+                (material.images[slot].embedded.take(), std::mem::take(&mut material.textures[slot]));
+            let key = embedded.ok_or(path);
+            if !known.contains_key(&key) {
+                let carried = match &key {
+                    Ok(number) => carrier.embedded(*number, sources.get(*number as usize))?,
+                    Err(path) => carrier.file(path)?,
+                };
+                known.try_reserve(1)?;
+                known.insert(key.clone(), carried);
+            }
+            match known[&key].clone() {
+                Carried::Inside(number) => material.images[slot].embedded = Some(number),
+                Carried::At(path) => material.textures[slot] = path,
+                Carried::Lost => material.remove_image(slot),
+            }
+        }
+    }
+    Ok(carrier.shipment)
+}
+
+struct Carrier<'a> {
+    reach: &'a Reach,
+    to: Destination<'a>,
+    images: &'a mut Vec<Arc<Image<'static>>>,
+    shipment: Shipment,
+}
+
+impl Carrier<'_> {
+    fn can_hold(&self, image: &Image) -> bool {
+        self.to.format == Format::Cmf || (self.to.format == Format::Glb && kind::is_for_gltf(&image.media_type))
+    }
+
+    fn hold(&mut self, image: &Arc<Image<'static>>) -> Result<Carried> {
+        memory::push(self.images, image.clone()).map(|()| Carried::Inside(self.images.len() as u32 - 1))
+    }
+
+    fn embedded(&mut self, number: u32, image: Option<&Arc<Image<'static>>>) -> Result<Carried> {
+        match (image, self.to.file) {
+            (Some(image), _) if self.can_hold(image) && self.to.wish != Some(Images::Copy) => self.hold(image),
+            (Some(image), Some(output)) => {
+                // With the output's name in it, no other model's image has the same.
+                let stem = output.file_stem().unwrap_or_default().to_string_lossy();
+                let own = Path::new(&*image.name).file_stem().unwrap_or_default().to_string_lossy();
+                let own = if own.is_empty() { number.to_string().into() } else { own };
+                let plain = |text: &str| {
+                    String::from_iter(
+                        text.chars().take(50).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }),
+                    )
+                };
+                let name = format!("{}_{}.{}", plain(&stem), plain(&own), kind::extension(&image.media_type));
+                let placed = self.to.copy(image, name, &format!("{stem}/{number}"), false)?;
+                self.accept(placed)
+            }
+            _ => {
+                self.shipment.losses.push(Loss::EmbeddedImages);
+                Ok(Carried::Lost)
+            }
+        }
+    }
+
+    fn file(&mut self, path: &str) -> Result<Carried> {
+        let usual = if self.to.format == Format::Glb { Images::Embed } else { Images::Copy };
+        let (reach, to, wish) = (self.reach, self.to, self.to.wish.unwrap_or(usual));
+        if wish == Images::Embed
+            && let Ok((image, file)) = store::read(reach, path)
+            && self.can_hold(&image)
+        {
+            self.shipment.files.extend(file);
+            return self.hold(&image);
+        }
+        let folders = (reach.home().unwrap_or(Path::new("")), path, to.file.map_or(Path::new(""), folder_of));
+        self.accept(to.copies.once(folders, || to.place(reach, path, wish))?)
+    }
+
+    fn accept(&mut self, Placed { path, leads_to_a_file, source, copy, note }: Placed) -> Result<Carried> {
+        self.shipment.files.extend(source);
+        self.shipment.copies.extend(copy);
+        self.shipment.notes.extend(note.map(|note| printable(&note).into_owned()));
+        self.shipment.broken.extend((!leads_to_a_file).then(|| path.clone()));
+        Ok(Carried::At(path))
+    }
+}
+
+impl Destination<'_> {
+    /// Copies the image at a model's `path` if that is wanted and allowed, and otherwise links it.
+    fn place(&self, reach: &Reach, path: &str, wish: Images) -> Result<Placed> {
+        let unchanged = Placed { path: path.to_owned(), leads_to_a_file: false, source: None, copy: None, note: None };
+        let found = reach.find(Path::new(path)).ok().filter(|file| file.is_file());
+        let folder = self.file.map(folder_of);
+        if let Some((folder, file)) = folder.zip(found.as_ref()).filter(|_| wish != Images::Embed)
+            && is_same_file(&folder.join(path), file)
+            && reach.allowed(file).is_ok()
+        {
+            return Ok(Placed { leads_to_a_file: true, source: found, ..unchanged });
+        }
+        let refusal = match (wish, folder) {
+            (Images::Link, _) | (Images::Copy, None) if found.is_some() => None,
+            (Images::Link | Images::Copy, None) if reach.home().is_none() => return Ok(unchanged),
+            _ => match store::read(reach, path) {
+                Ok((image, file)) if self.file.is_some() && wish != Images::Link => {
+                    return self.copy_file(&image, path, file, reach);
+                }
+                Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
+                read => read.err(),
+            },
+        };
+        let link = folder.zip(found.as_ref()).and_then(|(folder, file)| paths::leading(folder, file));
+        let outcome = if link.is_some() { "; the output links to it" } else { "" };
+        let note = refusal.map(|error| format!("image {error}{outcome}"));
+        Ok(Placed {
+            leads_to_a_file: link.is_some(),
+            path: link.unwrap_or(unchanged.path),
+            source: found,
+            copy: None,
+            note,
+        })
+    }
+
+    /// Under the same path, unless that would leave the output. Then it goes where it lies under its root.
+    fn copy_file(
+        &self,
+        image: &Arc<Image<'static>>,
+        path: &str,
+        file: Option<PathBuf>,
+        reach: &Reach,
+    ) -> Result<Placed> {
+        let (root, inner) = self.folders();
+        let path = match paths::joined(inner, path) {
+            Some(_) => path.to_owned(),
+            None => {
+                let rooted = file.as_ref().and_then(|file| paths::text(&reach.allowed(file).ok()?.1));
+                let name = || format!("{}.{}", image.name, kind::extension(&image.media_type));
+                "../".repeat(inner.components().count()) + &rooted.unwrap_or_else(name)
+            }
+        };
+        // From the copy's own folder, it is the same in a job and alone, and wherever the project moves.
+        let copy = root.canonicalize()?.join(paths::joined(inner, &path).unwrap_or_default());
+        let origin =
+            file.as_ref().and_then(|file| paths::text(&pathdiff::diff_paths(file.canonicalize().ok()?, copy)?));
+        Ok(Placed { source: file, ..self.copy(image, path, &origin.unwrap_or_default(), true)? })
+    }
+
+    /// If another file has that `path`, the copy takes a name of its own. But someone's file of the
+    /// same name as an artist's image `may_stand_in` for it.
+    fn copy(
+        &self,
+        image: &Arc<Image<'static>>,
+        mut path: String,
+        origin: &str,
+        mut may_stand_in: bool,
+    ) -> Result<Placed> {
+        let ((root, inner), origin, mut note) = (self.folders(), crc32fast::hash(origin.as_bytes()), None);
+        let copy = loop {
+            match self.copies.claim(&root.join(paths::joined(inner, &path).unwrap_or_default()), origin, image)? {
+                Claim::Ours(copy) => break Some(copy),
+                Claim::Foreign if may_stand_in => {
+                    note = Some(format!(
+                        "image \"{path}\" is not replaced: it differs from the source's, and CMF did not put it there"
+                    ));
+                    break None;
+                }
+                _ => {
+                    let dot = path.rfind('.').filter(|&dot| !path[dot..].contains('/')).unwrap_or(path.len());
+                    path.insert_str(dot, &format!("-{origin:08x}"));
+                    may_stand_in = false;
+                }
+            }
+        };
+        Ok(Placed { path, leads_to_a_file: true, source: None, copy, note })
+    }
+
+    /// The folder under which copies stay, and the way from there to the output's.
+    fn folders(&self) -> (&Path, &Path) {
+        let folder = self.file.map_or(Path::new("."), folder_of);
+        self.root.and_then(|root| Some((root, folder.strip_prefix(root).ok()?))).unwrap_or((folder, Path::new("")))
+    }
+}

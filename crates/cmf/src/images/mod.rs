@@ -1,0 +1,20 @@
+//! Materials' images: finding them, and getting them to where an output needs them.
+//!
+//! An image is only decoded if an output cannot hold it as it is, or a file leaves its meaning open.
+
+mod carry;
+mod conform;
+mod copies;
+mod doubts;
+mod kind;
+mod paths;
+mod pixels;
+mod store;
+
+pub(crate) use carry::{Destination, Shipment, carry};
+pub(crate) use conform::is_arranged;
+pub(crate) use copies::Copies;
+pub(crate) use doubts::{Doubt, settle_doubts};
+pub(crate) use kind::media_type;
+pub(crate) use paths::{missing, settle_paths};
+pub(crate) use store::Store;
