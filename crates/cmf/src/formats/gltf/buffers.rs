@@ -21,13 +21,13 @@ use crate::formats::Context;
 pub(super) struct Buffers<'a> {
     pub(super) root: &'a Root,
     pub(super) limits: Limits,
-    /// A failure counts only if geometry needs the bytes.
+    /// A failure counts only if the bytes are needed.
     contents: Vec<Result<Cow<'a, [u8]>>>,
     /// Each buffer's place in `contents`, which buffers with one URI share.
     places: Vec<usize>,
     /// Each compressed view, once it has been needed.
     decoded: Vec<OnceLock<Result<Vec<u8>>>>,
-    /// How many more bytes accessors may read. Any number of them can share the same ones.
+    /// How many more bytes accessors and images may read. Any number of them can share the same ones.
     allowance: AtomicU64,
 }
 
@@ -100,12 +100,17 @@ pub(super) fn is_embedded(uri: &str) -> bool {
     uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
+/// The bytes in a data URI.
+pub(super) fn embedded(uri: &str) -> Result<Vec<u8>> {
+    let (_, text) = uri.split_once(";base64,").ok_or_else(|| Error::invalid("its data URI is not base64"))?;
+    memory::ensure_room(text.len())?;
+    let damaged = |error| Error::invalid(format!("its data URI is damaged: {error}"));
+    STANDARD_PAD_INDIFFERENT.decode(text).map_err(damaged)
+}
+
 fn fetch(uri: &str, context: &mut Context) -> Result<Vec<u8>> {
     if is_embedded(uri) {
-        let (_, text) = uri.split_once(";base64,").ok_or_else(|| Error::invalid("its data URI is not base64"))?;
-        memory::ensure_room(text.len())?;
-        let damaged = |error| Error::invalid(format!("its data URI is damaged: {error}"));
-        return STANDARD_PAD_INDIFFERENT.decode(text).map_err(damaged);
+        return embedded(uri);
     }
     let name = Cow::from(percent_decode_str(uri));
     let input = context.side_files.open(&name).or_else(|error| match error.kind() {

@@ -57,7 +57,8 @@ objects! {
         buffers: Vec<Buffer>,
         materials: Vec<Material>,
         textures: Vec<Texture>,
-        images: Vec<Resource>,
+        samplers: Vec<Sampler>,
+        images: Vec<Image>,
         animations: Vec<IgnoredAny>,
         cameras: Vec<IgnoredAny>,
     }
@@ -174,6 +175,10 @@ objects! {
         normal_texture: Option<TextureUse>,
         occlusion_texture: Option<TextureUse>,
         emissive_texture: Option<TextureUse>,
+        emissive_factor: [f32; 3],
+        alpha_mode: Option<String>,
+        alpha_cutoff: Option<f32>,
+        double_sided: bool,
         extensions: MaterialExtensions,
         extras: serde_json::Value,
     }
@@ -183,24 +188,40 @@ objects! {
         metallic_factor: Option<f32>,
         roughness_factor: Option<f32>,
         metallic_roughness_texture: Option<TextureUse>,
+        extensions: BTreeMap<String, IgnoredAny>,
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
         glossy: Option<Glossy>,
+        #[serde(rename = "KHR_materials_emissive_strength")]
+        emission: Emission,
+        #[serde(rename = "KHR_materials_unlit")]
+        unlit: Option<IgnoredAny>,
+        #[serde(flatten)]
+        others: BTreeMap<String, serde_json::Value>,
+    }
+    Emission {
+        emissive_strength: Option<f32>,
     }
     Glossy {
         diffuse_factor: Option<[f32; 4]>,
         diffuse_texture: Option<TextureUse>,
+        specular_factor: Option<[f32; 3]>,
         glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<IgnoredAny>,
     }
     TextureUse {
         index: Index,
         tex_coord: Index,
+        scale: Option<f32>,
+        strength: Option<f32>,
         extensions: TextureUseExtensions,
     }
     TextureUseExtensions {
         #[serde(rename = "KHR_texture_transform")]
         transform: Option<TextureTransform>,
+        #[serde(flatten)]
+        others: BTreeMap<String, IgnoredAny>,
     }
     TextureTransform {
         offset: [f64; 2],
@@ -210,9 +231,18 @@ objects! {
     }
     Texture {
         source: Option<Index>,
+        sampler: Option<Index>,
         extensions: BTreeMap<String, Texture>,
     }
-    Resource {
+    Sampler {
+        mag_filter: Option<Index>,
+        min_filter: Option<Index>,
+        wrap_s: Option<Index>,
+        wrap_t: Option<Index>,
+    }
+    Image {
+        name: Option<String>,
+        buffer_view: Option<Index>,
         uri: Option<String>,
     }
 }

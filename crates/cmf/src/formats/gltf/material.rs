@@ -1,73 +1,177 @@
-//! Materials, and what their textures do to UVs.
+//! Materials, with the way in which each samples its images.
 
-use std::borrow::Cow;
-
-use cmf_runtime::ImageSlot;
+use cmf_runtime::ImageSlot::{self, *};
+use cmf_runtime::{AlphaMode, Filter, ImageUse, Mipmaps, Wrap};
 use glam::{DAffine2, DVec2};
-use percent_encoding::percent_decode_str;
 
-use super::buffers::is_embedded;
-use super::json::{self, Root, TextureUse};
-use super::texture::{FLIP_V, extra_path};
-use crate::base::error::Result;
+use super::buffers::Buffers;
+use super::image::{Images, Source};
+use super::json::{self, Glossy, Index, Sampler, TextureUse};
+use super::material_losses;
+use super::texture::{FILTERS, FLIP_V, WRAPS, extra_path};
+use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::formats::Context;
 use crate::formats::text::image_path;
-use crate::mesh::{Material, Textures};
+use crate::images::Doubt;
+use crate::mesh::Material;
+use crate::model::Node;
 use crate::options::Loss;
 
-pub(super) fn read_all(root: &Root, context: &mut Context) -> Result<Vec<Material>> {
-    if root.images.iter().any(|image| image.uri.as_deref().is_none_or(is_embedded)) {
-        context.leave_out(Loss::EmbeddedImages);
+/// Those that none of the `nodes` uses stay blank, so that their images are not read.
+pub(super) fn read_all(buffers: &Buffers, nodes: &[Node], context: &mut Context) -> Result<Vec<Material>> {
+    let all = &buffers.root.materials;
+    let mut is_used = memory::filled(false, all.len())?;
+    for &number in nodes.iter().flat_map(|node| &node.object).flat_map(|object| &object.materials).flatten() {
+        is_used[number] = true;
     }
-    memory::collect(root.materials.iter().map(|material| {
-        let pbr = &material.pbr_metallic_roughness;
-        let (color, metallic, roughness) = match &material.extensions.glossy {
-            Some(glossy) => (glossy.diffuse_factor, 0.0, 1.0 - glossy.glossiness_factor.unwrap_or(1.0)),
-            None => (pbr.base_color_factor, pbr.metallic_factor.unwrap_or(1.0), pbr.roughness_factor.unwrap_or(1.0)),
-        };
-        let linked = material.textures();
-        let extra = |slot: usize| material.extras[extra_path(ImageSlot::ALL[slot])].as_str().map(String::from);
-        let textures = Textures::from_paths(std::array::from_fn(|slot| {
-            path(root, linked[slot], context).or_else(|| extra(slot)).unwrap_or_default()
-        }));
-        let mut read = Material::basic(
-            material.name.clone().unwrap_or_default(),
-            color.unwrap_or([1.0; 4]),
-            metallic,
-            roughness,
-            textures,
-        );
-        for (&slot, used) in ImageSlot::ALL.iter().zip(linked).filter_map(|(slot, used)| Some((slot, used?))) {
-            read.images[slot].uv_set = (used.uv_set() != material.main_uv_set()).into();
-            read.images[slot].transform =
-                (FLIP_V * used.uv_transform() * FLIP_V).to_cols_array().map(|x| x as f32 + 0.0);
+    let (mut materials, mut images) = (memory::with_capacity(all.len())?, Images::new(buffers)?);
+    for (number, source) in all.iter().enumerate() {
+        let mut material = Material { name: source.name.clone().unwrap_or_default(), ..Material::default() };
+        if is_used[number] {
+            read_factors(source, &mut material, context);
+            read_images(source, &mut material, &mut images, context)
+                .map_err(|error| error.within(format_args!("material {number}")))?;
+            if material.has_image(Opacity) {
+                memory::push(&mut context.doubts, (number, Doubt::OpacityChannel))?;
+            }
+            material_losses::report(source, context);
         }
-        read
-    }))
+        materials.push(material);
+    }
+    Ok(materials)
 }
 
-fn path(root: &Root, used: Option<&TextureUse>, context: &mut Context) -> Option<String> {
-    let texture = root.textures.get(used?.index.0)?;
-    // Extensions name images in other formats, such as WebP.
-    let source = texture.source.or_else(|| texture.extensions.values().find_map(|other| other.source))?;
-    let uri = root.images.get(source.0)?.uri.as_deref().filter(|uri| !is_embedded(uri))?;
-    Some(image_path(&Cow::from(percent_decode_str(uri)), context))
+fn read_factors(source: &json::Material, material: &mut Material, context: &mut Context) {
+    let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+    (material.base_color, material.metallic, material.roughness) = match source.glossy() {
+        Some(glossy) => from_glossy(glossy, context),
+        None => (
+            pbr.base_color_factor.unwrap_or([1.0; 4]),
+            pbr.metallic_factor.unwrap_or(1.0),
+            pbr.roughness_factor.unwrap_or(1.0),
+        ),
+    };
+    match source.alpha_mode.as_deref().unwrap_or("OPAQUE") {
+        "OPAQUE" => {}
+        "BLEND" => material.alpha_mode = AlphaMode::Blend,
+        "MASK" => (material.alpha_mode, material.alpha_cutoff) = (AlphaMode::Mask, source.alpha_cutoff.unwrap_or(0.5)),
+        other => context.note(&format!("\"{other:.200}\" is not an alpha mode, so its materials are opaque")),
+    }
+    material.double_sided = source.double_sided;
+    material.unlit = extensions.unlit.is_some();
+    material.emissive = source.emissive_factor;
+    material.emissive_strength = extensions.emission.emissive_strength.unwrap_or(1.0);
+    material.normal_scale = source.normal_texture.as_ref().and_then(|used| used.scale).unwrap_or(1.0);
+    material.occlusion_strength = source.occlusion_texture.as_ref().and_then(|used| used.strength).unwrap_or(1.0);
+}
+
+/// The nearest base colour, metalness and roughness.
+fn from_glossy(glossy: &Glossy, context: &mut Context) -> ([f32; 4], f32, f32) {
+    const DIELECTRIC: f32 = 0.04;
+    let diffuse @ [color @ .., alpha] = glossy.diffuse_factor.unwrap_or([1.0; 4]);
+    let specular @ [red, green, blue] = glossy.specular_factor.unwrap_or([1.0; 3]);
+    let glossiness = glossy.glossiness_factor.unwrap_or(1.0);
+    if glossy.specular_glossiness_texture.is_some() {
+        context.leave_out(Loss::OfMaterial("specular and glossiness images"));
+        // The factor only scales the image, and alone it would usually make a mirror.
+        return (diffuse, 0.0, 1.0 - 0.5 * glossiness);
+    }
+    // A metal has all its colour in its reflection.
+    if glossy.diffuse_texture.is_none() && color.iter().all(|&c| c < DIELECTRIC) && red.max(green).max(blue) > 0.5 {
+        return ([red, green, blue, alpha], 1.0, 1.0 - glossiness);
+    }
+    let is_usual = specular.iter().all(|channel| (channel - DIELECTRIC).abs() < 0.01);
+    context.leave_out_if([(!is_usual, material_losses::SPECULAR)]);
+    (diffuse, 0.0, 1.0 - glossiness)
+}
+
+fn read_images(
+    source: &json::Material,
+    material: &mut Material,
+    images: &mut Images,
+    context: &mut Context,
+) -> Result<()> {
+    let (root, uv_sets) = (images.buffers.root, source.uv_sets());
+    for (slot, used) in source.textures() {
+        let texture = used.index.of(&root.textures, "texture")?;
+        let within = |error: Error| error.within(format_args!("texture {}", used.index.0));
+        let sampler = texture.sampler.map(|index| index.of(&root.samplers, "sampler")).transpose().map_err(within)?;
+        material_losses::report_texture(used, texture, context);
+        let Some(uv_set) = uv_sets.iter().position(|&set| set == used.uv_set()) else {
+            context.leave_out(Loss::OfMaterial("images on a third UV set"));
+            continue;
+        };
+        let Some(image) = texture.image() else {
+            context.note(&format!("texture {} is left out: it has no image", used.index.0));
+            continue;
+        };
+        let usage = &mut material.images[slot];
+        match images.source(image, context).map_err(within)? {
+            Source::Inside(number) => usage.embedded = Some(*number),
+            Source::At(path) => material.textures[slot] = memory::string(path)?,
+            Source::Nowhere => continue,
+        }
+        (usage.uv_set, usage.transform) = (uv_set as u32, used.uv_transform());
+        sampler.into_iter().for_each(|sampler| read_sampler(sampler, usage, context));
+    }
+    for &slot in ImageSlot::ALL.iter().filter(|_| source.extras.is_object()) {
+        if let Some(path) = source.extras[extra_path(slot)].as_str().filter(|_| !material.has_image(slot)) {
+            material.textures[slot] = image_path(path.as_bytes(), context);
+        }
+    }
+    Ok(())
+}
+
+fn read_sampler(sampler: &Sampler, usage: &mut ImageUse, context: &mut Context) {
+    let mut place = |given: Option<Index>, known: &[usize]| {
+        let Index(given) = given?;
+        known.iter().position(|&number| number == given).or_else(|| {
+            context.note(&format!("{given} is not a sampler's wrap or filter, so the default is used"));
+            None
+        })
+    };
+    [usage.wrap_u, usage.wrap_v] =
+        [sampler.wrap_s, sampler.wrap_t].map(|wrap| Wrap::ALL[place(wrap, &WRAPS).unwrap_or(0)]);
+    let [near, far] =
+        [sampler.mag_filter, sampler.min_filter].map(|filter| place(filter, FILTERS.as_flattened()).unwrap_or(0));
+    (usage.magnify, usage.minify, usage.mipmaps) = (Filter::ALL[near % 2], Filter::ALL[far % 2], Mipmaps::ALL[far / 2]);
 }
 
 impl json::Material {
-    /// In the order of [`Textures::paths`].
-    fn textures(&self) -> [Option<&TextureUse>; 6] {
-        let pbr = &self.pbr_metallic_roughness;
-        let color = self.extensions.glossy.as_ref().map_or(&pbr.base_color_texture, |glossy| &glossy.diffuse_texture);
-        let packed = &pbr.metallic_roughness_texture;
-        [color, &self.normal_texture, packed, packed, &self.occlusion_texture, &self.emissive_texture]
-            .map(Option::as_ref)
+    /// Unless the file has its own conversion to metalness and roughness, which is better than ours.
+    fn glossy(&self) -> Option<&Glossy> {
+        self.extensions.glossy.as_ref().filter(|_| self.pbr_metallic_roughness.metallic_roughness_texture.is_none())
     }
 
-    /// The UV set of the base colour's image.
-    pub(super) fn main_uv_set(&self) -> usize {
-        self.textures()[0].map_or(0, TextureUse::uv_set)
+    fn textures(&self) -> impl Iterator<Item = (ImageSlot, &TextureUse)> {
+        let pbr = &self.pbr_metallic_roughness;
+        let all = [
+            (BaseColor, self.glossy().map_or(&pbr.base_color_texture, |glossy| &glossy.diffuse_texture)),
+            (Normal, &self.normal_texture),
+            (Metallic, &pbr.metallic_roughness_texture),
+            (Roughness, &pbr.metallic_roughness_texture),
+            (Occlusion, &self.occlusion_texture),
+            (Emissive, &self.emissive_texture),
+        ];
+        all.into_iter().filter_map(|(slot, used)| Some((slot, used.as_ref()?)))
+    }
+
+    /// The file's number for each of our UV sets: the first two that images use, led by the base colour's.
+    pub(super) fn uv_sets(&self) -> [usize; 2] {
+        let mut sets = self.textures().map(|(_, used)| used.uv_set()).chain([0, 1]);
+        let first = sets.next().unwrap_or(0);
+        let second = sets.find(|&set| set != first).unwrap_or(1);
+        let has_color = self.textures().any(|(slot, _)| slot == BaseColor);
+        if has_color { [first, second] } else { [first.min(second), first.max(second)] }
+    }
+}
+
+impl json::Texture {
+    /// Extensions name images in other formats, of which WebP is the one that can be decoded.
+    fn image(&self) -> Option<Index> {
+        let others = self.extensions.get("EXT_texture_webp").into_iter().chain(self.extensions.values());
+        std::iter::once(self).chain(others).find_map(|texture| texture.source)
     }
 }
 
@@ -76,11 +180,12 @@ impl TextureUse {
         self.extensions.transform.as_ref().and_then(|transform| transform.tex_coord).unwrap_or(self.tex_coord).0
     }
 
-    fn uv_transform(&self) -> DAffine2 {
-        self.extensions.transform.as_ref().map_or(DAffine2::IDENTITY, |transform| {
-            // The angle is counter-clockwise in an image whose V points down.
-            let scale = transform.scale.map_or(DVec2::ONE, DVec2::from);
-            DAffine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into())
-        })
+    /// Between UVs whose V points up.
+    fn uv_transform(&self) -> [f32; 6] {
+        let Some(transform) = &self.extensions.transform else { return ImageUse::IDENTITY };
+        // The angle is counter-clockwise in an image whose V points down.
+        let scale = transform.scale.map_or(DVec2::ONE, DVec2::from);
+        let affine = DAffine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
+        (FLIP_V * affine * FLIP_V).to_cols_array().map(|x| x as f32 + 0.0)
     }
 }

@@ -7,8 +7,10 @@ mod accessor;
 mod buffers;
 mod draco;
 mod glb;
+mod image;
 mod json;
 mod material;
+mod material_losses;
 mod meshopt;
 mod nodes;
 mod primitive;
@@ -65,14 +67,17 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Model> {
     let names = root.nodes.iter().map(|node| &node.name).chain(root.meshes.iter().map(|mesh| &mesh.name)).flatten();
     let paths = root.images.iter().flat_map(|image| &image.uri).filter(|uri| !buffers::is_embedded(uri));
     names.chain(paths).try_for_each(check_name)?;
-    let mut model = scene::model(&Buffers::open(&root, binary, context)?, context)?;
-    model.materials = material::read_all(&root, context)?;
+    let buffers = Buffers::open(&root, binary, context)?;
+    let mut model = scene::model(&buffers, context)?;
+    model.materials = material::read_all(&buffers, &model.nodes, context)?;
+    let uses = |extension: &str| root.extensions_used.iter().any(|name| name == extension);
     let has_lights = root.extensions_used.iter().any(|name| name.contains("_lights_"));
     context.leave_out_if([
         (!root.animations.is_empty(), Loss::Animation),
         (!root.cameras.is_empty(), Loss::Cameras),
         (has_lights, Loss::Lights),
-        (root.extensions_used.iter().any(|name| name == "MSFT_lod"), Loss::LevelsOfDetail),
+        (uses("MSFT_lod"), Loss::LevelsOfDetail),
+        (uses("KHR_materials_variants"), Loss::OfMaterial("material variants")),
         (root.scenes.len() > 1, Loss::OtherScenes),
         (has_properties(&root), Loss::Properties),
         (root.extensions_used.iter().any(|name| !is_accounted_for(name)), Loss::UnknownData),

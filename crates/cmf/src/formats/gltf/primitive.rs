@@ -68,9 +68,8 @@ pub(super) fn shape(buffers: &Buffers, primitive: &Primitive, slot: u32, wanted:
         used.as_deref().map_or(Rows::First(if indices.is_some() { vertices } else { 3 * triangles }), Rows::These);
 
     let material = primitive.material.map(|index| index.of(&buffers.root.materials, "material")).transpose()?;
-    let has_set = |set: &usize| primitive.attributes.contains_key(&format!("TEXCOORD_{set}"));
-    let main = material.map(|material| material.main_uv_set()).filter(has_set).unwrap_or(0);
-    let uv_sets = [main, usize::from(main == 0)];
+    let has_first = |[first, _]: &[usize; 2]| primitive.attributes.contains_key(&format!("TEXCOORD_{first}"));
+    let uv_sets = material.map(|material| material.uv_sets()).filter(has_first).unwrap_or([0, 1]);
     let vertices = Vertices { buffers, primitive, draco, rows, uv_sets, indices: indices.map(Into::into) };
     let mut shape = Shape::new(vertices.mesh()?, slot);
     shape.binding = wanted.binding.then(|| vertices.influences().map(Binding::Weighted)).transpose()?;

@@ -1,6 +1,7 @@
 //! Reading glTF.
 
 pub mod builder;
+mod materials;
 mod refusals;
 
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -198,7 +199,8 @@ fn the_base_colours_uv_set_comes_first_with_its_transform_baked() {
     assert_eq!(loaded.mesh.second_uvs().unwrap().at(0), [0.25, 0.75]);
     let material = &loaded.mesh.materials()[0];
     assert_eq!(material.textures.paths(), ["maps/oak bark.png", "n.webp", "", "", "", ""]);
-    assert_eq!((material.metallic, &loaded.source.left_out[..]), (1.0, &["embedded images"][..]));
+    assert_eq!((material.metallic, loaded.source.left_out.len()), (1.0, 0));
+    assert_eq!(loaded.source.notes, ["image 2 is left out: its data URI is not base64"]);
 }
 
 #[test]
