@@ -1,10 +1,12 @@
 //! Drives the real `cmf` and `bob`.
 
+mod axes;
 mod bob;
 mod builds;
 mod convert;
 mod folders;
 mod formats;
+mod images;
 mod info;
 #[cfg(unix)]
 mod interrupted;

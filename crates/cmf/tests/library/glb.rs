@@ -5,7 +5,9 @@ use std::process::Command;
 
 use cmf::{Attribute, Attributes, ErrorKind, Format, Material, Mesh, Part, SaveOptions, Textures};
 
-use crate::samples::saved;
+use crate::extras::ornate;
+use crate::images::{flat, separate_maps};
+use crate::samples::{saved, with_material};
 use crate::support::{assert_fails, assert_near, cases, corpus_models, exported, read};
 
 fn round_trip(mesh: &Mesh) -> Mesh {
@@ -84,6 +86,10 @@ fn values_are_brought_into_range_and_names_stay_text() {
     assert_eq!((after.materials(), &after.parts()[0].name), (&[expected][..], &before.parts()[0].name));
 }
 
+fn ornate_with_image() -> Mesh {
+    with_material(ornate()).with_images(vec![flat(image::ImageFormat::Tga, 2, [128, 128, 255, 255])])
+}
+
 /// A folder with the images of `awkward`, but for the emissive one.
 fn folder_with_images() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -99,14 +105,15 @@ fn folder_with_images() -> tempfile::TempDir {
 fn only_images_that_a_viewer_can_load_are_linked_but_all_paths_are_kept() {
     let folder = folder_with_images();
     let path = folder.path().join("model.glb");
-    let saved = cmf::save(&awkward(), &path, &SaveOptions::default()).unwrap();
+    let options = SaveOptions { images: Some(cmf::Images::Link), ..SaveOptions::default() };
+    let saved = cmf::save(&awkward(), &path, &options).unwrap();
     let file = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
-    assert!(file.contains(r#""images":[{"uri":"a%20b%23%25%3F.png"},{"uri":"dir/%C3%A9.png"}]"#), "{file}");
+    assert!(file.contains(r#""images":[{"uri":"a%20b%23%25%3F.png"},{"uri":"dir/%C3%A9.png"},"#), "{file}");
     assert!(saved.left_out[0].contains("images"));
-    assert_eq!(
-        cmf::load(&path, &Default::default()).unwrap().mesh.materials()[0].textures,
-        awkward().materials()[0].textures
-    );
+    // Metalness and roughness are merged into a new image.
+    let kept =
+        Textures { metallic: String::new(), roughness: String::new(), ..awkward().materials()[0].textures.clone() };
+    assert_eq!(cmf::load(&path, &Default::default()).unwrap().mesh.materials()[0].textures, kept);
 }
 
 #[test]
@@ -123,7 +130,8 @@ fn only_our_own_glb_is_replaced() {
 fn the_khronos_validator_finds_no_error() {
     let all = Attributes::default();
     let second_uvs_alone = wide(3).with_second_uvs(Attribute::per_corner(vec![[0.0; 2]; 3])).unwrap();
-    let meshes = [scene(), awkward(), wide(65535), wide(65538), second_uvs_alone].map(|mesh| (mesh, all));
+    let meshes = [scene(), awkward(), wide(65535), wide(65538), second_uvs_alone, separate_maps(), ornate_with_image()];
+    let meshes = meshes.map(|mesh| (mesh, all));
     let fewer =
         [Attributes { uvs: false, ..all }, Attributes { normals: false, ..all }].map(|fewer| (awkward(), fewer));
     assert_valid(meshes.into_iter().chain(fewer));

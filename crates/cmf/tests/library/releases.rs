@@ -46,7 +46,7 @@ fn packed() -> Vec<u8> {
 }
 
 /// A sound file with one section's bytes changed.
-fn changed(mut file: Vec<u8>, tag: &[u8; 4], change: impl FnOnce(&mut [u8])) -> Vec<u8> {
+pub fn changed(mut file: Vec<u8>, tag: &[u8; 4], change: impl FnOnce(&mut [u8])) -> Vec<u8> {
     let section = open(&file).unwrap().sections().iter().find(|section| section.tag == *tag).unwrap().bytes;
     let start = section.as_ptr().addr() - file.as_ptr().addr();
     change(&mut file[start..]);

@@ -98,6 +98,13 @@ pub fn painted() -> Material {
     Material::basic("paint".into(), [0.1, 0.2, 0.3, 0.4], 0.7, 0.3, textures)
 }
 
+/// A triangle with both UV sets.
+pub fn with_material(material: Material) -> Mesh {
+    let mesh = obj("v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n");
+    let mesh = mesh.with_second_uvs(Attribute::per_corner(vec![[0.25, 0.5], [0.5, 0.5], [0.25, 1.0]])).unwrap();
+    mesh.with_parts(vec![Part::new("", Some(0), 0..1)], vec![material]).unwrap()
+}
+
 /// A wavy sheet of `side` by `side` quads with UVs, as two objects that meet in the middle.
 pub fn sheet_obj(side: usize) -> String {
     let mut text = String::new();
