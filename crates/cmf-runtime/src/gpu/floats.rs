@@ -5,7 +5,7 @@ use crate::base::parallel;
 
 impl VertexAttribute {
     /// Its value in a vertex, as floats. Those past its float format mean nothing.
-    #[inline]
+    #[inline(always)]
     #[doc(hidden)]
     pub fn read(&self, vertex: &[u8]) -> [f32; 4] {
         use VertexFormat::*;

@@ -55,17 +55,16 @@ fn components(positions: &Attribute<[f32; 3]>) -> Result<Option<Vec<u32>>> {
     let values = positions.values();
     let mut sets = Sets(memory::collect(0..values.len() as u32)?);
     match positions.indices() {
-        Some(indices) => indices.as_chunks().0.iter().for_each(|&triangle| sets.join_triangle(triangle)),
-        None => (0..values.len() as u32).step_by(3).for_each(|first| sets.join_triangle([first, first + 1, first + 2])),
+        Some(indices) => sets.join_all(indices.as_chunks().0.iter().copied()),
+        None => sets.join_all((0..values.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2])),
     }
     if sets.flatten() {
         return Ok(None);
     }
     // Seams give one place several positions.
     let places = distinct::first_with_key(values.len(), |position| distinct::place(values[position]))?;
-    for (place, position) in places.into_iter().zip(0..).filter(|(place, position)| place != position) {
-        sets.join_triangle([place, position, position]);
-    }
+    let twins = places.into_iter().zip(0..).filter(|(place, position)| place != position);
+    sets.join_all(twins.map(|(place, position)| [place, position, position]));
     Ok((!sets.flatten()).then_some(sets.0))
 }
 
@@ -73,14 +72,30 @@ fn components(positions: &Attribute<[f32; 3]>) -> Result<Option<Vec<u32>>> {
 struct Sets(Vec<u32>);
 
 impl Sets {
+    fn join_all(&mut self, triangles: impl Iterator<Item = [u32; 3]>) {
+        // Nearly every triangle only adds to the set of the one before, whose first item this is.
+        let mut last = 0;
+        for corners in triangles {
+            let links = corners.map(|corner| self.0[corner as usize]);
+            let fits = |at: usize| (links[at] == last) | ((links[at] == corners[at]) & (corners[at] > last));
+            if fits(0) & fits(1) & fits(2) & ((links[0] == last) | (links[1] == last) | (links[2] == last)) {
+                corners.into_iter().for_each(|corner| self.0[corner as usize] = last);
+            } else {
+                last = self.join(corners);
+            }
+        }
+    }
+
+    /// Returns the first item of the joined set.
     #[inline]
-    fn join_triangle(&mut self, corners: [u32; 3]) {
+    fn join(&mut self, corners: [u32; 3]) -> u32 {
         let [a, b, c] = corners.map(|corner| self.first(corner));
         let first = a.min(b).min(c);
         // Writing to all six needs no branch, and keeps the next search short.
         for item in [a, b, c].into_iter().chain(corners) {
             self.0[item as usize] = first;
         }
+        first
     }
 
     #[inline]
