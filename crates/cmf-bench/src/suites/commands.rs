@@ -32,9 +32,12 @@ fn props() -> Result<Table> {
         })
     })?;
     let mut table = Table::comparison();
-    let real = places::corpus().map(|corpus| real_props(&corpus)).transpose()?.map(|folder| ("200 real props", folder));
-    for (name, folder) in real.into_iter().chain([("200 generated, as OBJ", as_obj), ("200 generated, as GLB", as_glb)])
-    {
+    let mut folders = vec![("200 generated, as OBJ", as_obj), ("200 generated, as GLB", as_glb)];
+    if let Some(corpus) = places::corpus() {
+        folders.push(("200 real props", real_props(&corpus)?));
+        folders.push(("200 real props that share 4 images", textured_props(&corpus)?));
+    }
+    for (name, folder) in folders {
         let ours = Job::cmf(&folder, "packed", "--pack")?.cost()?;
         for (peer, at_once) in [("`gltfpack -cc` on each", "1"), ("the same, one a core", "$(nproc)")] {
             table.compare("`cmf in out --pack`", name, ours, peer, gltfpack_on_each(&folder, at_once)?.cost()?);
@@ -43,19 +46,38 @@ fn props() -> Result<Table> {
     Ok(table)
 }
 
-/// The corpus's props as GLB, over and over.
+/// The corpus's props as GLB with no images, over and over.
 fn real_props(corpus: &Path) -> Result<PathBuf> {
+    let save = cmf::SaveOptions { images: Some(cmf::Images::None), ..Default::default() };
     inputs::cached("props-real", |folder| {
         fs::create_dir(folder)?;
         for (number, prop) in (0..200).zip(super::codec::props(corpus)?.iter().cycle()) {
-            cmf::convert(prop, &folder.join(format!("{number}.glb")), &Default::default(), &Default::default())?;
+            cmf::convert(prop, &folder.join(format!("{number}.glb")), &Default::default(), &save)?;
+        }
+        Ok(())
+    })
+}
+
+/// The same as their artist saved them: glTF, with buffers and images beside it.
+fn textured_props(corpus: &Path) -> Result<PathBuf> {
+    inputs::cached("props-textured", |folder| {
+        fs::create_dir(folder)?;
+        for (number, prop) in (0..200).zip(super::codec::props(corpus)?.iter().cycle()) {
+            fs::copy(prop, folder.join(format!("{number}.gltf")))?;
+        }
+        for entry in corpus.join("props").read_dir()? {
+            let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
+            if path.extension().is_some_and(|extension| extension != "gltf") {
+                fs::copy(path, folder.join(name))?;
+            }
         }
         Ok(())
     })
 }
 
 fn gltfpack_on_each(folder: &Path, at_once: &str) -> Result<Job> {
-    let script = format!(r#"mkdir "$2" && ls "$1" | xargs -P {at_once} -I@ gltfpack -cc -i "$1/@" -o "$2/@.glb""#);
+    let models = r#"ls -I '*.bin' -I '*.png' "$1""#;
+    let script = format!(r#"mkdir "$2" && {models} | xargs -P {at_once} -I@ gltfpack -cc -i "$1/@" -o "$2/@.glb""#);
     Job::new("sh").arg("-c").arg(script).arg("sh").arg(folder).output("gltfpacked")
 }
 

@@ -43,9 +43,9 @@ fn classes(corpus: &Path) -> Result<[(&'static str, Attributes, Vec<PathBuf>); 3
     ])
 }
 
-/// Draco is given no parts or materials. With positions only, neither are the others.
+/// Draco is given no parts or materials. With positions only, neither are the others. None gets images.
 fn load(path: &Path, attributes: Attributes) -> Result<Mesh> {
-    let mesh = cmf::load(path, &Default::default())?.mesh;
+    let mesh = cmf::load(path, &Default::default())?.mesh.with_images(Vec::new());
     Ok(if attributes == Attributes::POSITIONS { Mesh::new(mesh.positions().clone())? } else { mesh })
 }
 
