@@ -55,3 +55,28 @@ fn info_shows_them_and_a_format_with_no_record_says_so() {
     has(&desk.ok("cmf a.cmf a.bob").messages, "record of its axes");
     assert!(!desk.ok("cmf a.obj b.bob --up z").messages.contains("axes"));
 }
+
+#[test]
+fn a_flag_that_the_file_has_leaves_its_bytes_also_in_place() {
+    let desk = Desk::with_knot();
+    desk.ok("cmf knot.obj a.cmf --pack --lods 2 --up z --flip-v");
+    desk.ok("cmf a.cmf plain.cmf -c");
+    desk.write("in/a.cmf", desk.read("a.cmf"));
+    desk.ok("cmf in in -c --up z --flip-v");
+    assert_eq!(desk.read("in/a.cmf"), desk.read("plain.cmf"));
+}
+
+#[test]
+fn the_offset_is_in_the_axes_of_the_output() {
+    let desk = Desk::with(&[("a.obj", LOPSIDED)]);
+    desk.ok("cmf a.obj a.cmf --layout v2 --up z --left-handed");
+    has(&desk.ok("cmf a.cmf b.obj --center").messages, "2.5 4.5 4");
+}
+
+#[test]
+fn source_up_turns_a_file_back() {
+    let desk = Desk::with(&[("a.obj", LOPSIDED)]);
+    desk.ok("cmf a.obj a.cmf --layout v2 --up z");
+    desk.ok("cmf a.cmf b.cmf --source-up z");
+    assert_eq!((corners(&desk, "b.cmf"), &desk.info("b.cmf")["up"]), (corners(&desk, "a.obj"), &json!("y")));
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Desk, SQUARE, has};
+use crate::support::{Desk, SQUARE, has, run};
 
 /// It only starts as a PNG does, so a job that decoded it would fail.
 fn image(content: &str) -> Vec<u8> {
@@ -227,4 +227,84 @@ fn a_folder_job_does_not_strip_its_own_sources() {
     desk.ok("cmf in/crate.obj out/a.cmf --layout v2 --images embed");
     desk.fails("cmf out out --images none", 1, "--force");
     assert_eq!(shown(&desk, "out/a.cmf"), image("oak"));
+}
+
+#[test]
+fn a_path_that_leads_to_an_image_is_never_swapped_for_its_namesake() {
+    let desk = desk_with_crate();
+    add_model(&desk, "in/props/barrel", "../maps/wood.png");
+    desk.write("in/props/wood.png", image("pine"));
+    desk.ok("cmf in/props/barrel.obj out/a.cmf --pack");
+    assert_eq!(shown(&desk, "out/a.cmf"), image("oak"));
+
+    add_model(&desk, "in/props/keg", "lost/bark.png");
+    desk.write("in/textures/bark.png", image("bark"));
+    has(&desk.ok("cmf in out --pack").messages, "\"../textures/bark.png\" is taken for it");
+}
+
+#[test]
+fn a_detour_in_a_path_is_left_out_from_any_working_folder() {
+    let desk = desk_with_crate();
+    add_model(&desk, "in/a", "library/../maps/wood.png");
+    fs::create_dir(desk.path("in/library")).unwrap();
+    desk.ok("cmf in/a.obj out/a.cmf --pack");
+    run(desk.command("cmf a.obj ../out/b.cmf --pack").current_dir(desk.path("in")), 0);
+    assert_eq!([path_in(&desk, "out/a.cmf"), path_in(&desk, "out/b.cmf")], ["maps/wood.png"; 2]);
+}
+
+#[test]
+fn a_copy_that_two_sources_share_is_changed_by_neither() {
+    let desk = desk_with_crate();
+    add_model(&desk, "other/barrel", "maps/wood.png");
+    desk.write("other/maps/wood.png", image("oak"));
+    desk.ok("cmf in/crate.obj out/crate.cmf --pack");
+    desk.ok("cmf other/barrel.obj out/barrel.cmf --pack");
+    assert_eq!(outputs(&desk).len(), 3);
+    desk.write("in/maps/wood.png", image("ash"));
+    desk.ok("cmf in/crate.obj out/crate.cmf --pack");
+    assert_eq!([shown(&desk, "out/crate.cmf"), shown(&desk, "out/barrel.cmf")], [image("ash"), image("oak")]);
+}
+
+#[test]
+fn jobs_that_race_for_a_path_get_their_own_image_or_fail() {
+    let desk = desk_with_crate();
+    add_model(&desk, "other/crate", "maps/wood.png");
+    desk.write("other/maps/wood.png", image("pine"));
+    for round in 0..20 {
+        fs::create_dir(desk.path(format!("{round}"))).unwrap();
+        let start = |from| {
+            let mut command = desk.command(&format!("cmf {from}/crate.obj {round}/{from}.cmf --layout v2"));
+            command.stderr(std::process::Stdio::null()).spawn().unwrap()
+        };
+        for (mut job, from, wood) in [(start("in"), "in", "oak"), (start("other"), "other", "pine")] {
+            if !job.wait().unwrap().success() {
+                desk.ok(&format!("cmf {from}/crate.obj {round}/{from}.cmf --layout v2"));
+            }
+            assert_eq!(shown(&desk, &format!("{round}/{from}.cmf")), image(wood));
+        }
+    }
+}
+
+#[test]
+fn an_image_beside_both_folders_is_still_copied_into_the_output() {
+    let desk = desk_with_crate();
+    add_model(&desk, "assets/a", "../in/maps/wood.png");
+    desk.ok("cmf assets out --pack --asset-root .");
+    assert_eq!(outputs(&desk), ["a.cmf", "in/maps/wood.png"]);
+}
+
+#[test]
+fn models_with_like_names_give_their_images_different_ones() {
+    let desk = desk_with_crate();
+    for (name, wood) in [("a_b", "oak"), ("a+b", "ash")] {
+        desk.write("in/maps/wood.png", image(wood));
+        desk.ok(&format!("cmf in/crate.obj out/{name}.glb"));
+    }
+    desk.ok("cmf out all --to obj");
+    desk.ok("cmf out/a+b.glb a+b.obj");
+    assert_eq!(
+        (path_in(&desk, "all/a+b.obj"), path_in(&desk, "all/a_b.obj")),
+        (path_in(&desk, "a+b.obj"), "a_b_wood.png".into())
+    );
+    assert_eq!([shown(&desk, "all/a_b.obj"), shown(&desk, "all/a+b.obj")], [image("oak"), image("ash")]);
 }

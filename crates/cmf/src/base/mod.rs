@@ -2,6 +2,7 @@
 //! here knows about meshes.
 
 pub(crate) mod input;
+pub(crate) mod listings;
 pub(crate) mod output;
 #[cfg(feature = "reserve")]
 pub(crate) mod reserve;

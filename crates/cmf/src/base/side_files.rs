@@ -1,9 +1,9 @@
 //! The files that a model names, such as material libraries and buffers. A model may come from a
 //! stranger, so it reaches only regular files under its own folder or under the asset root.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fmt, fs, io};
+use std::{fmt, io};
 
 use cmf_runtime::{Setting, message};
 use foldhash::HashMap;
@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use super::error::{Error, ErrorKind, Result};
 use super::input::Input;
 use super::limits::Limits;
+use super::listings::Listings;
 
 /// `LoadOptions::asset_root`.
 pub const ASSET_ROOT: Setting = Setting::new("asset-root");
@@ -42,6 +43,7 @@ pub(crate) struct Reach {
     pub(crate) roots: Vec<PathBuf>,
     pub(crate) resolver: Option<Resolver>,
     pub(crate) limits: Limits,
+    pub(crate) listings: Arc<Listings>,
 }
 
 impl Reach {
@@ -64,7 +66,7 @@ impl Reach {
                 refused("the model has no folder to look in").advising(message!["; name one with ", ASSET_ROOT])
             );
         }
-        let found = self.roots.iter().find_map(|root| find(root, name));
+        let found = self.roots.iter().find_map(|root| self.listings.find(root, name));
         found.ok_or_else(|| Error::new(ErrorKind::Io(io::ErrorKind::NotFound), "no such file"))
     }
 
@@ -134,18 +136,6 @@ impl SideFiles {
 
 fn refused(why: &str) -> Error {
     Error::new(ErrorKind::Io(io::ErrorKind::PermissionDenied), format!("not opened: {why}"))
-}
-
-/// `name` under `root`. Models made on Windows often spell it in another letter case.
-fn find(root: &Path, name: &Path) -> Option<PathBuf> {
-    name.components().try_fold(root.to_owned(), |folder, component| {
-        let exact = if folder == Path::new(".") { PathBuf::from(&component) } else { folder.join(component) };
-        if exact.exists() || !matches!(component, Component::Normal(_)) {
-            return Some(exact);
-        }
-        let names = fs::read_dir(&folder).ok()?.flatten().map(|entry| entry.file_name());
-        Some(exact.with_file_name(names.filter(|other| other.eq_ignore_ascii_case(component)).min()?))
-    })
 }
 
 fn path_from(name: &[u8]) -> PathBuf {

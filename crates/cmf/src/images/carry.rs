@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cmf_runtime::{Image, ImageSlot, Material};
 use foldhash::{HashMap, HashSet};
 
-use super::conform::{Conformed, conform};
+use super::conform::{Conformed, conform, is_usable};
 use super::copies::{Claim, Copies, Pending, Placed};
 use super::{kind, paths, store};
 use crate::base::error::{ErrorKind, Result};
@@ -20,6 +20,7 @@ use crate::options::{Format, Images, Loss};
 #[derive(Clone, Copy)]
 pub(crate) struct Destination<'a> {
     pub(crate) format: Format,
+    pub(crate) has_uvs: bool,
     pub(crate) wish: Option<Images>,
     /// `None` for a writer, which has no folder.
     pub(crate) file: Option<&'a Path>,
@@ -64,23 +65,26 @@ pub(crate) fn carry(
 ) -> Result<Shipment> {
     let mut shipment = Shipment::default();
     if to.wish == Some(Images::None) {
-        materials.iter_mut().for_each(|material| ImageSlot::ALL.iter().for_each(|&slot| material.remove_image(slot)));
+        for material in &mut *materials {
+            Vec::from_iter(material.slots()).into_iter().for_each(|slot| lose(material, slot));
+        }
     }
-    if to.format == Format::Glb {
+    if to.format == Format::Glb && to.has_uvs {
         let Conformed { files, losses, notes } = conform(materials, images, reach)?;
         shipment = Shipment { files, losses, notes, ..shipment };
     }
     let sources = std::mem::take(images);
     let (mut carrier, mut known) = (Carrier { reach, to, images, shipment }, HashMap::default());
     for material in materials {
-        for slot in Vec::from_iter(material.slots()) {
+        let can_use = |slot| to.format != Format::Glb || (to.has_uvs && is_usable(material, slot));
+        for (slot, is_usable) in Vec::from_iter(material.slots().map(|slot| (slot, can_use(slot)))) {
             let (embedded, path) =
                 (material.images[slot].embedded.take(), std::mem::take(&mut material.textures[slot]));
-            let key = embedded.ok_or(path);
+            let key = (embedded.ok_or(path), is_usable);
             if !known.contains_key(&key) {
-                let carried = match &key {
-                    Ok(number) => carrier.embedded(*number, sources.get(*number as usize))?,
-                    Err(path) => carrier.file(path)?,
+                let carried = match &key.0 {
+                    Ok(number) => carrier.embedded(*number, sources.get(*number as usize).filter(|_| is_usable))?,
+                    Err(path) => carrier.file(path, is_usable)?,
                 };
                 known.try_reserve(1)?;
                 known.insert(key.clone(), carried);
@@ -88,11 +92,19 @@ pub(crate) fn carry(
             match known[&key].clone() {
                 Carried::Inside(number) => material.images[slot].embedded = Some(number),
                 Carried::At(path) => material.textures[slot] = path,
-                Carried::Lost => material.remove_image(slot),
+                Carried::Lost => lose(material, slot),
             }
         }
     }
     Ok(carrier.shipment)
+}
+
+/// Without its image an emissive colour would light the whole surface.
+fn lose(material: &mut Material, slot: ImageSlot) {
+    material.remove_image(slot);
+    if slot == ImageSlot::Emissive {
+        material.emissive = [0.0; 3];
+    }
 }
 
 struct Carrier<'a> {
@@ -115,16 +127,8 @@ impl Carrier<'_> {
         match (image, self.to.file) {
             (Some(image), _) if self.can_hold(image) && self.to.wish != Some(Images::Copy) => self.hold(image),
             (Some(image), Some(output)) => {
-                // With the output's name in it, no other model's image has the same.
                 let stem = output.file_stem().unwrap_or_default().to_string_lossy();
-                let own = Path::new(&*image.name).file_stem().unwrap_or_default().to_string_lossy();
-                let own = if own.is_empty() { number.to_string().into() } else { own };
-                let plain = |text: &str| {
-                    String::from_iter(
-                        text.chars().take(50).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }),
-                    )
-                };
-                let name = format!("{}_{}.{}", plain(&stem), plain(&own), kind::extension(&image.media_type));
+                let name = paths::for_embedded(&stem, image, number);
                 let placed = self.to.copy(image, name, &format!("{stem}/{number}"), false)?;
                 self.accept(placed)
             }
@@ -135,9 +139,11 @@ impl Carrier<'_> {
         }
     }
 
-    fn file(&mut self, path: &str) -> Result<Carried> {
+    /// An image that no viewer could use is only named.
+    fn file(&mut self, path: &str, is_usable: bool) -> Result<Carried> {
         let usual = if self.to.format == Format::Glb { Images::Embed } else { Images::Copy };
-        let (reach, to, wish) = (self.reach, self.to, self.to.wish.unwrap_or(usual));
+        let (reach, to, wish) =
+            (self.reach, self.to, if is_usable { self.to.wish.unwrap_or(usual) } else { Images::Link });
         if wish == Images::Embed
             && let Ok((image, file)) = store::read(reach, path)
             && self.can_hold(&image)
@@ -166,6 +172,8 @@ impl Destination<'_> {
         let folder = self.file.map(folder_of);
         if let Some((folder, file)) = folder.zip(found.as_ref()).filter(|_| wish != Images::Embed)
             && is_same_file(&folder.join(path), file)
+            && (paths::joined(self.folders().1, path).is_some()
+                || reach.home().is_some_and(|home| is_same_file(home, folder)))
             && reach.allowed(file).is_ok()
         {
             return Ok(Placed { leads_to_a_file: true, source: found, ..unchanged });
@@ -182,10 +190,10 @@ impl Destination<'_> {
             },
         };
         let link = folder.zip(found.as_ref()).and_then(|(folder, file)| paths::leading(folder, file));
-        let outcome = if link.is_some() { "; the output links to it" } else { "" };
-        let note = refusal.map(|error| format!("image {error}{outcome}"));
+        let is_no_image = refusal.as_ref().is_some_and(|error| error.kind() == ErrorKind::Invalid);
+        let note = refusal.map(|error| format!("{}image {error}", if link.is_some() { "only linked: " } else { "" }));
         Ok(Placed {
-            leads_to_a_file: link.is_some(),
+            leads_to_a_file: link.is_some() && !is_no_image,
             path: link.unwrap_or(unchanged.path),
             source: found,
             copy: None,
@@ -236,7 +244,12 @@ impl Destination<'_> {
                     ));
                     break None;
                 }
-                _ => {
+                claim => {
+                    if matches!(claim, Claim::Foreign) {
+                        note = Some(format!(
+                            "\"{path}\" is not replaced, as CMF did not put it there; the image takes another name"
+                        ));
+                    }
                     let dot = path.rfind('.').filter(|&dot| !path[dot..].contains('/')).unwrap_or(path.len());
                     path.insert_str(dot, &format!("-{origin:08x}"));
                     may_stand_in = false;

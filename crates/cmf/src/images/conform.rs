@@ -73,8 +73,13 @@ pub(super) fn conform(
     Ok(conformed)
 }
 
+/// Whether a viewer would read a slot's image rightly. The base colour is still right without its opacity.
+pub(crate) fn is_usable(material: &Material, slot: ImageSlot) -> bool {
+    slot == BaseColor || is_arranged(material, slot)
+}
+
 /// Whether a slot and the other of its group have one image, with each value where glTF looks for it.
-pub(crate) fn is_arranged(material: &Material, slot: ImageSlot) -> bool {
+fn is_arranged(material: &Material, slot: ImageSlot) -> bool {
     let group = GROUPS.into_iter().find(|group| group.contains(&slot)).unwrap_or_default();
     let slots = &Vec::from_iter(group.iter().copied().filter(|&slot| material.has_image(slot)))[..];
     let source = |slot: ImageSlot| (material.images[slot].embedded, &material.textures[slot]);
@@ -112,7 +117,7 @@ fn remade(
             .map_err(|error| error.within(format_args!("image {}", store.name(material, slot))))
         {
             Ok(pixels) => layers.push((slot, pixels)),
-            Err(error) if error.kind() == ErrorKind::Unsupported => {
+            Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Invalid) => {
                 conformed.notes.push(format!("{error}, so it cannot be made into an image that glTF allows"));
                 return Ok(None);
             }

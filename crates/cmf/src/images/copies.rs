@@ -1,18 +1,17 @@
 //! Writing images beside an output, and never over a file that someone else put there.
 //!
 //! An image has no room for a mark, so each folder that gets copies has a list of them. A line says what
-//! was written and where it came from. Lines are only ever added, so that programs running at once need
-//! no lock.
+//! was written and where it came from. Lines are only ever added.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cmf_runtime::Image;
 use foldhash::HashMap;
 
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::output::{folder_of, replace_file};
 use crate::base::text::printable;
 
@@ -35,8 +34,8 @@ pub(super) struct Placed {
 pub(crate) struct Copies {
     /// By the model's folder, the path in the model, and the output's folder.
     placed: Mutex<HashMap<(PathBuf, String, PathBuf), Placed>>,
-    /// Each file that is spoken for, with its origin and the checksum of its bytes.
-    claims: Mutex<HashMap<PathBuf, ([u32; 2], Arc<Pending>)>>,
+    /// Each file that is spoken for, with the checksum of its bytes.
+    claims: Mutex<HashMap<PathBuf, u32>>,
 }
 
 /// Who has a place.
@@ -54,7 +53,7 @@ impl Copies {
         let key = (key.0.to_owned(), key.1.to_owned(), key.2.to_owned());
         let mut placed = lock(&self.placed);
         if let Some(known) = placed.get(&key) {
-            return Ok(Placed { note: None, ..known.clone() });
+            return Ok(known.clone());
         }
         placed.try_reserve(1)?;
         Ok(placed.entry(key).insert_entry(place()?).get().clone())
@@ -63,33 +62,53 @@ impl Copies {
     /// Asks for `path` on behalf of `image`. `origin` is the same number whenever it comes from the same place.
     pub(super) fn claim(&self, path: &Path, origin: u32, image: &Arc<Image<'static>>) -> Result<Claim> {
         let (mut claims, checksum) = (lock(&self.claims), crc32fast::hash(&image.bytes));
-        if let Some(([owner, same], pending)) = claims.get(path) {
-            return Ok(if *owner == origin || *same == checksum { Claim::Ours(pending.clone()) } else { Claim::Taken });
+        if claims.get(path).is_some_and(|&claimed| claimed != checksum) {
+            return Ok(Claim::Taken);
         }
-        let is_there = match path.symlink_metadata() {
-            Err(_) => false,
-            Ok(_) if !path.is_file() => return Ok(Claim::Foreign),
-            Ok(metadata) => {
-                let old = fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
-                if old != *image.bytes {
-                    let (list, start) = (fs::read(list_for(path)).unwrap_or_default(), describe(path, &old));
-                    let origins = Vec::from_iter(
-                        list.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(start.as_bytes())),
-                    );
-                    if origins.is_empty() || metadata.is_symlink() {
-                        return Ok(Claim::Foreign);
-                    } else if !origins.contains(&format!("{origin:08x}").as_bytes()) {
-                        return Ok(Claim::Taken);
-                    }
-                }
-                old == *image.bytes
-            }
+        let claim = match State::of(path, origin, image)? {
+            State::Foreign => return Ok(Claim::Foreign),
+            State::Taken => return Ok(Claim::Taken),
+            State::Done => None,
+            State::Unlisted | State::Due => Some(image.clone()),
         };
-        let pending =
-            Arc::new(Pending { path: path.to_owned(), origin, image: Mutex::new((!is_there).then(|| image.clone())) });
         claims.try_reserve(1)?;
-        claims.insert(path.to_owned(), ([origin, checksum], pending.clone()));
-        Ok(Claim::Ours(pending))
+        claims.insert(path.to_owned(), checksum);
+        Ok(Claim::Ours(Arc::new(Pending { path: path.to_owned(), origin, image: Mutex::new(claim) })))
+    }
+}
+
+/// How a place on the disk stands to an image.
+#[derive(PartialEq)]
+enum State {
+    /// It has the image.
+    Done,
+    /// It has the image, but as our copy from another origin only.
+    Unlisted,
+    /// It is free, or has an older copy from this origin alone.
+    Due,
+    /// It has our copy of an image from another origin.
+    Taken,
+    Foreign,
+}
+
+impl State {
+    fn of(path: &Path, origin: u32, image: &Image) -> Result<Self> {
+        let Ok(metadata) = path.symlink_metadata() else { return Ok(Self::Due) };
+        if !path.is_file() {
+            return Ok(Self::Foreign);
+        }
+        let old = fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
+        let (list, start) = (fs::read(list_for(path)).unwrap_or_default(), describe(path, &old));
+        let lines = list.split(|&byte| byte == b'\n').filter(|_| !metadata.is_symlink());
+        let origins = lines.filter_map(|line| line.strip_prefix(start.as_bytes()));
+        let is_own = Vec::from_iter(origins.map(|listed| listed == format!("{origin:08x}").as_bytes()));
+        Ok(match (old == *image.bytes, is_own.contains(&true), is_own.contains(&false)) {
+            (true, false, true) => Self::Unlisted,
+            (true, ..) => Self::Done,
+            (false, _, true) => Self::Taken,
+            (false, true, false) => Self::Due,
+            (false, false, false) => Self::Foreign,
+        })
     }
 }
 
@@ -102,20 +121,33 @@ pub(super) struct Pending {
 
 impl Pending {
     pub(super) fn write(&self) -> Result<()> {
-        let mut waiting = lock(&self.image);
+        let (Self { path, origin, .. }, mut waiting) = (self, lock(&self.image));
         let Some(image) = &*waiting else { return Ok(()) };
-        let (line, list) =
-            (format!("{}{:08x}\n", describe(&self.path, &image.bytes), self.origin), list_for(&self.path));
+        let in_list = |error| Error::from(error).in_file(&list_for(path));
+        // Another program may have come between, and none can while the list is locked.
+        let mut list = locked(&list_for(path)).map_err(in_list)?;
+        let state = State::of(path, *origin, image)?;
+        if matches!(state, State::Taken | State::Foreign) {
+            let cause =
+                "another job has just put a different image here; convert again, and this one takes another name";
+            return Err(Error::new(ErrorKind::Protected, cause).in_file(path));
+        }
         // The line comes first, so that a kill leaves no copy that seems to be someone else's.
-        let record = || {
-            fs::create_dir_all(folder_of(&self.path))?;
-            File::options().create(true).append(true).open(&list)?.write_all(line.as_bytes())
-        };
-        record().map_err(|error| Error::from(error).in_file(&list))?;
-        replace_file(&self.path, &image.bytes)?;
+        if state != State::Done {
+            list.write_all(format!("{}{origin:08x}\n", describe(path, &image.bytes)).as_bytes()).map_err(in_list)?;
+        }
+        if state == State::Due {
+            replace_file(path, &image.bytes)?;
+        }
         *waiting = None;
         Ok(())
     }
+}
+
+fn locked(list: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder_of(list))?;
+    let file = File::options().create(true).read(true).append(true).open(list)?;
+    file.lock().map(|()| file)
 }
 
 fn list_for(path: &Path) -> PathBuf {

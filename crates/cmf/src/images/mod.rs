@@ -12,7 +12,7 @@ mod pixels;
 mod store;
 
 pub(crate) use carry::{Destination, Shipment, carry};
-pub(crate) use conform::is_arranged;
+pub(crate) use conform::is_usable;
 pub(crate) use copies::Copies;
 pub(crate) use doubts::{Doubt, settle_doubts};
 pub(crate) use kind::media_type;

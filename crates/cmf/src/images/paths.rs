@@ -2,50 +2,67 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use cmf_runtime::{ImageSlot, Material};
+use cmf_runtime::{Image, ImageSlot, Material};
 use foldhash::{HashMap, HashSet};
 
+use super::kind;
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::base::side_files::Reach;
 
 /// Gives each path the form that is kept: from the model's folder, and spelled as the file is. With
-/// no `reach`, nothing is looked up.
-pub(crate) fn settle_paths(materials: &mut [Material], reach: Option<&Reach>) -> Result<()> {
-    let mut known = HashMap::<String, String>::default();
+/// no `reach`, nothing is looked up. Returns notes.
+pub(crate) fn settle_paths(materials: &mut [Material], reach: Option<&Reach>) -> Result<Vec<String>> {
+    let (mut known, mut notes) = (HashMap::<String, String>::default(), Vec::new());
     for material in materials {
         for &slot in ImageSlot::ALL {
             let path = &mut material.textures[slot];
             if !path.is_empty() {
                 known.try_reserve(1)?;
-                let settled =
-                    |given: &String| reach.and_then(|reach| found(given, reach)).unwrap_or_else(|| portable(given));
+                let settled = |given: &String| {
+                    reach.and_then(|reach| found(given, reach, &mut notes)).unwrap_or_else(|| portable(given))
+                };
                 *path = memory::string(known.entry(std::mem::take(path)).or_insert_with_key(settled))?;
             }
         }
     }
-    Ok(())
+    Ok(notes)
 }
 
 /// Exporters write paths on the artist's machine, and the images then come beside the model or in
-/// its `textures`. A file that the model may reach comes before one that it may not.
-fn found(given: &str, reach: &Reach) -> Option<String> {
+/// a `textures` folder. A relative path that leads to a file is never doubted.
+fn found(given: &str, reach: &Reach, notes: &mut Vec<String>) -> Option<String> {
     let (given, home) = (with_slashes(given), reach.home()?);
-    let name = file_name(&given);
-    let stays_inside =
-        |path: &Path| path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    if stays_inside(Path::new(&given)) && home.join(&given).is_file() {
+    if !climbs(Path::new(&given)) && Path::new(&given).is_relative() && home.join(&given).is_file() {
         return Some(given);
     }
-    let guesses = [given.clone(), name.to_owned(), format!("textures/{name}")];
-    let files = Vec::from_iter(
-        guesses.iter().filter_map(|guess| reach.find(Path::new(guess)).ok()).filter(|file| file.is_file()),
-    );
-    let file = files.iter().find(|file| reach.allowed(file).is_ok()).or(files.first())?;
-    match file.strip_prefix(home) {
-        Ok(inner) => text(inner),
-        Err(_) => leading(home, file),
+    let file = |path: &str| reach.find(Path::new(path)).ok().filter(|file| file.is_file());
+    let from_home = |file: PathBuf| {
+        let inner = file.strip_prefix(if home == Path::new(".") { Path::new("") } else { home }).ok();
+        // Only at its start can a path climb and still lead to the image from another folder.
+        let is_plain =
+            |inner: &&Path| inner.is_relative() && !inner.components().skip_while(is_up).any(|part| is_up(&part));
+        inner.filter(is_plain).map_or_else(|| leading(home, &file), text)
+    };
+    let (own, name) = (file(&given), file_name(&given));
+    if own.as_ref().is_some_and(|own| Path::new(&given).is_relative() || reach.allowed(own).is_ok()) {
+        return from_home(own?);
     }
+    let mut guesses = [name.to_owned(), format!("textures/{name}")].into_iter().filter_map(|guess| file(&guess));
+    let Some(guess) = guesses.find(|guess| reach.allowed(guess).is_ok()) else { return from_home(own?) };
+    let path = from_home(guess)?;
+    if path.starts_with("../") {
+        notes.push(format!("image \"{given:.200}\" is not there, so \"{path}\" is taken for it"));
+    }
+    Some(path)
+}
+
+fn is_up(part: &Component) -> bool {
+    *part == Component::ParentDir
+}
+
+fn climbs(path: &Path) -> bool {
+    path.components().any(|part| is_up(&part))
 }
 
 /// An absolute path that leads nowhere would only leak the artist's folders, so its file name stays.
@@ -84,6 +101,21 @@ pub(super) fn joined(start: &Path, path: &str) -> Option<PathBuf> {
         Component::ParentDir => whole.pop().then_some(whole),
         Component::RootDir | Component::Prefix(_) => None,
     })
+}
+
+/// A file name for an image from inside a model. With the `stem` of the output in it, no other
+/// model's image has the same.
+pub(super) fn for_embedded(stem: &str, image: &Image, number: u32) -> String {
+    let plain = |text: &str, joint| {
+        String::from_iter(text.chars().take(50).map(|c| if c.is_alphanumeric() || c == '-' { c } else { joint }))
+    };
+    let mut start = plain(stem, '_');
+    if start != stem {
+        start += &format!("-{:08x}", crc32fast::hash(stem.as_bytes()));
+    }
+    let own = Path::new(&*image.name).file_stem().unwrap_or_default().to_string_lossy();
+    let own = if own.is_empty() { number.to_string() } else { plain(&own, '-') };
+    format!("{start}_{own}.{}", kind::extension(&image.media_type))
 }
 
 /// The paths that lead to no file, each once.

@@ -68,7 +68,8 @@ pub(super) fn of_floats(mesh: &Mesh, vertices: usize) -> Vec<Share> {
 }
 
 fn buffers(attributes: impl Iterator<Item = (Semantic, usize)>, vertices: usize, indices: usize) -> Vec<Share> {
-    let share = |name, count: usize, size: usize| Share { name, bytes: count as u64 * size as u64 };
+    let share =
+        |name, count: usize, size: usize| Share { name, bytes: (count as u64 * size as u64).next_multiple_of(4) };
     let attributes = attributes.map(|(semantic, size)| share(semantic.plural(), vertices, size));
     attributes.chain([share("indices", indices, gpu::index_size(vertices))]).collect()
 }

@@ -105,6 +105,14 @@ impl Edits {
         [Conventions { up, ..recorded }, Conventions { up: z_if(self.up == Axis::Z || stays_up), ..both }]
     }
 
+    /// The same edits, without the axes if a file has `recorded` them already.
+    pub(crate) fn beyond(self, recorded: Conventions) -> Self {
+        match self.conventions(recorded) == [recorded; 2] {
+            true => Self { source_up: Axis::Y, up: Axis::Y, left_handed: false, flip_v: false, restore: false, ..self },
+            false => self,
+        }
+    }
+
     /// The same edits for an output that gets only these `attributes`: normals are made only if it has them.
     pub fn for_output(&self, attributes: Attributes) -> Self {
         Self { normals: if attributes.normals { self.normals } else { Normals::AsStored }, ..self.clone() }

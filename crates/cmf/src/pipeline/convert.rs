@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
+use super::job::Job;
 use super::load::{self, Loaded};
 use super::protect::ensure_nothing_lost;
 use super::save::{self, Saved};
 use super::source::{Source, SourceInfo};
-use super::target::{Job, Plan, Target};
+use super::target::{Plan, Target};
 use crate::base::error::Result;
 use crate::base::output::is_same_file;
 use crate::base::side_files::Reach;
+use crate::formats::Orientation;
 use crate::gpu::{Description, GpuMesh, Semantic};
 use crate::mesh::Mesh;
 use crate::options::{Edits, Format, Layout, LoadOptions, Loss, Quantization, SaveOptions, loss};
@@ -56,7 +58,7 @@ pub fn convert<'s, 't>(
 }
 
 pub(super) fn convert_in(
-    job: Option<Job>,
+    job: Option<&Job>,
     source: Source,
     target: Target,
     load: &LoadOptions,
@@ -64,13 +66,17 @@ pub(super) fn convert_in(
 ) -> Result<Converted> {
     target.format(options)?;
     let in_place = source.path().zip(target.path()).is_some_and(|(input, output)| is_same_file(input, output));
-    let (plan, content, mut source) = source.open_under(job.map(|job| job.from), load, |opened| {
+    let (plan, content, mut source) = source.open_in(job, load, |opened| {
         let mut plan = Plan::new(target, opened.layout, options)?;
         (plan.sync, plan.must_keep_all) = (in_place, in_place && job.is_some() && !options.force);
         plan.job = job;
         let edits = load.edits.for_output(options.attributes);
         if opened.layout != Some(Layout::V2) || (plan.format, plan.layout) != (Format::Cmf, Layout::V2) {
-            let Loaded { mesh, source } = opened.load_for(&edits, !plan.holds().materials)?;
+            let Loaded { mesh, mut source } = opened.load_for(&edits, !plan.holds().materials)?;
+            if let (Some(offset), Orientation::Fixed) = (&mut source.offset, plan.holds().conventions) {
+                let undo = transform::matrix([mesh.history.conventions, mesh.history.asked], 1.0);
+                *offset = (undo * DVec3::from(*offset) + 0.0).into();
+            }
             let has = Vec::from_iter(mesh.semantics().map(|(semantic, _)| semantic));
             let more =
                 [(options.quantize.is_some(), Loss::Precision), (opened.layout == Some(Layout::V2), Loss::Layout)];
@@ -79,7 +85,8 @@ pub(super) fn convert_in(
         }
         // From version 2 to version 2, the buffers keep their formats and levels if they can.
         let (buffers, mut source) = opened.buffers()?;
-        let Description { layout, levels, .. } = &buffers.description;
+        let Description { layout, levels, conventions, .. } = &buffers.description;
+        let edits = edits.beyond(*conventions);
         let (layout, lods) = (layout.clone(), (levels.len() - 1).min(16) as u8);
         let has = Vec::from_iter(layout.attributes.iter().map(|attribute| attribute.semantic));
         let is_quantized = layout.attributes.iter().any(|attribute| attribute.grid.is_some());

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::convert::{Converted, convert_in};
-use super::target::Job;
+use super::job::Job;
 use crate::base::error::Result;
-use crate::images::Copies;
 use crate::options::{LoadOptions, SaveOptions};
 
 /// What the conversions of a folder share. Many threads may use it at once.
@@ -13,26 +12,16 @@ use crate::options::{LoadOptions, SaveOptions};
 /// The input folder is an asset root, an image that many models use is copied once, and copies may go
 /// anywhere under the output folder. Nobody names each output, so one that would replace its own source
 /// and hold less needs [`SaveOptions::force`].
-pub struct FolderJob {
-    from: PathBuf,
-    to: PathBuf,
-    copies: Copies,
-}
+pub struct FolderJob(Job);
 
 impl FolderJob {
     /// A job from the models under `from` to outputs under `to`.
     pub fn new(from: impl Into<PathBuf>, to: impl Into<PathBuf>) -> Self {
-        Self { from: from.into(), to: to.into(), copies: Copies::default() }
+        Self(Job { from: from.into(), to: to.into(), ..Job::default() })
     }
 
     /// As [`convert`](crate::convert). The path of `output` starts with the job's output folder.
     pub fn convert(&self, input: &Path, output: &Path, load: &LoadOptions, save: &SaveOptions) -> Result<Converted> {
-        convert_in(
-            Some(Job { from: &self.from, to: &self.to, copies: &self.copies }),
-            input.into(),
-            output.into(),
-            load,
-            save,
-        )
+        convert_in(Some(&self.0), input.into(), output.into(), load, save)
     }
 }

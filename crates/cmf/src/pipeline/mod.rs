@@ -5,6 +5,7 @@ mod combine;
 mod convert;
 mod folders;
 mod gpu;
+mod job;
 mod load;
 mod plain;
 mod protect;

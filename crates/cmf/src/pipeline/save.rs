@@ -14,7 +14,7 @@ use crate::base::output::{Sink, folder_of};
 use crate::base::parallel;
 use crate::base::side_files::Reach;
 use crate::formats::{self, Holds, MOST_NOTES, Orientation, bob, classic, header, ibo, v1, v2};
-use crate::gpu::GpuMesh;
+use crate::gpu::{GpuMesh, Kind};
 use crate::images::{self, Copies, Destination, Shipment};
 use crate::mesh::{Mesh, Polygons, Shading};
 use crate::options::{Format, Images, Layout, Loss, SaveOptions, loss};
@@ -67,8 +67,10 @@ pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
     let Plan { format, layout, must_keep_all, .. } = plan;
     let (options, grids) = (&SaveOptions { lods: plan.lods, ..plan.options.clone() }, plan.grids.clone());
     let (library, holds) = (plan.library().filter(|_| !mesh.materials.is_empty()), plan.holds());
+    let has_uvs =
+        mesh.semantics().any(|(semantic, _)| semantic.kind() == Kind::Uv && options.attributes.include(semantic));
     let shipment = match holds.materials {
-        true => ship(&mut mesh.materials, &mut mesh.images, mesh.history.reach.as_deref(), &plan)?,
+        true => ship(&mut mesh.materials, &mut mesh.images, mesh.history.reach.as_deref(), &plan, has_uvs)?,
         false => Shipment::default(),
     };
     let (saved, bytes) = plan.run(library, |sink, library| {
@@ -88,6 +90,7 @@ fn ship(
     embedded: &mut Vec<Arc<Image<'static>>>,
     reach: Option<&Reach>,
     plan: &Plan,
+    has_uvs: bool,
 ) -> Result<Shipment> {
     if embedded.is_empty() && materials.iter().all(|material| material.slots().next().is_none()) {
         return Ok(Shipment::default());
@@ -97,8 +100,8 @@ fn ship(
     )?;
     let (file, alone) = (plan.file(), Copies::default());
     let beside = Reach { roots: Vec::from_iter(file.map(|file| folder_of(file).to_owned())), ..Reach::default() };
-    let (root, copies) = (plan.job.map(|job| job.to), plan.job.map_or(&alone, |job| job.copies));
-    let to = Destination { format: plan.format, wish: plan.options.images, file, root, copies };
+    let (root, copies) = (plan.job.map(|job| &*job.to), plan.job.map_or(&alone, |job| &job.copies));
+    let to = Destination { format: plan.format, has_uvs, wish: plan.options.images, file, root, copies };
     let shipment = images::carry(materials, embedded, reach.unwrap_or(&beside), to);
     shipment.map_err(|error| file.into_iter().fold(error, Error::in_file))
 }
@@ -191,7 +194,8 @@ fn encode(
 
 /// Writes the buffers of a version 2 file again, stored or compressed.
 pub(super) fn write_buffers(mut buffers: GpuMesh, reach: &Reach, plan: Plan) -> Result<Saved> {
-    let shipment = ship(&mut buffers.description.materials, &mut buffers.images, Some(reach), &plan)?;
+    let has_uvs = buffers.description.layout.attributes.iter().any(|attribute| attribute.semantic.kind() == Kind::Uv);
+    let shipment = ship(&mut buffers.description.materials, &mut buffers.images, Some(reach), &plan, has_uvs)?;
     let Plan { options, must_keep_all, .. } = plan;
     let encode = |sink: &mut Sink| parallel::with_threads(options.threads, || encode_v2(buffers, options, sink));
     plan.run(None, |sink, _| finish(encode(sink)?, shipment, must_keep_all))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::job::Job;
 use crate::base::error::{Error, Result};
 use crate::base::input::Input;
 use crate::base::output::folder_of;
@@ -65,13 +66,13 @@ impl<'a> Source<'a> {
 
     /// Opens the source for `work`, whose errors then name it.
     pub(crate) fn open<R>(self, options: &LoadOptions, work: impl FnOnce(&Opened) -> Result<R>) -> Result<R> {
-        self.open_under(None, options, work)
+        self.open_in(None, options, work)
     }
 
-    /// The same, with one more asset root.
-    pub(super) fn open_under<R>(
+    /// The same in a job, whose input folder is one more asset root.
+    pub(super) fn open_in<R>(
         self,
-        root: Option<&Path>,
+        job: Option<&Job>,
         options: &LoadOptions,
         work: impl FnOnce(&Opened) -> Result<R>,
     ) -> Result<R> {
@@ -83,12 +84,13 @@ impl<'a> Source<'a> {
             };
             let named = options.format.or_else(|| Format::of_path(self.path()?));
             let (format, layout) = formats::detect(&input, named)?;
-            let roots = [self.path().map(folder_of), options.asset_root.as_deref(), root]
+            let roots = [self.path().map(folder_of), options.asset_root.as_deref(), job.map(|job| &*job.from)]
                 .into_iter()
                 .flatten()
                 .map(PathBuf::from)
                 .collect();
-            let reach = Arc::new(Reach { roots, resolver: options.resolver.clone(), limits: options.limits });
+            let listings = job.map(|job| job.listings.clone()).unwrap_or_default();
+            let reach = Arc::new(Reach { roots, resolver: options.resolver.clone(), limits: options.limits, listings });
             work(&Opened { input, format, layout, reach, options })
         });
         result.map_err(|error| self.path().into_iter().fold(error, Error::in_file))
@@ -124,14 +126,11 @@ impl Opened<'_> {
             let mut model = formats::read(self.format, self.layout, &self.input, context)?;
             let (mut notes, reach) = (Vec::new(), Some(&*self.reach).filter(|_| !skips_images));
             if self.format != Format::Cmf {
-                images::settle_paths(&mut model.materials, reach)?;
+                notes = images::settle_paths(&mut model.materials, reach)?;
             }
             if let Some(reach) = reach {
-                notes = images::settle_doubts(
-                    &mut model.materials,
-                    &context.doubts,
-                    Store { embedded: &context.images, reach },
-                )?;
+                let store = Store { embedded: &context.images, reach };
+                notes.extend(images::settle_doubts(&mut model.materials, &context.doubts, store)?);
             }
             let (mut draft, more_notes) = bake(model, origin, &edits.only, limits)?;
             notes.iter().chain(&more_notes).for_each(|note| context.note(note));

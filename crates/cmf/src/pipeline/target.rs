@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use cmf_runtime::message;
 
+use super::job::Job;
 use super::protect::ensure_ours;
 use crate::base::error::{Error, Result};
 use crate::base::output::{Output, Sink};
 use crate::formats::{self, Holds};
-use crate::images::Copies;
 use crate::options::setting::{IMAGES, TO};
 use crate::options::{Format, Images, Layout, SaveOptions};
 use crate::process::quantize::grids::Grids;
@@ -38,6 +38,9 @@ impl<'a> Target<'a> {
 
     /// Its format, once the options are known to suit it.
     pub(super) fn format(&self, options: &SaveOptions) -> Result<Format> {
+        if options.images == Some(Images::Copy) && self.path().is_none() {
+            return Err(Error::options(message![IMAGES, " copy needs a file as the output"]));
+        }
         let unknown = || {
             let writable = Format::list(Format::is_writable);
             Error::options(format!("the extension does not name a format; use one of {writable}"))
@@ -47,14 +50,6 @@ impl<'a> Target<'a> {
         let valid = format.ok_or_else(unknown).and_then(|format| options.validate(format).map(|()| format));
         valid.map_err(|error| self.path().into_iter().fold(error, Error::in_file))
     }
-}
-
-/// The folders of many conversions, and what they share.
-#[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
-    pub(super) from: &'a Path,
-    pub(super) to: &'a Path,
-    pub(super) copies: &'a Copies,
 }
 
 /// A save that has passed the checks that need no mesh.
@@ -71,7 +66,7 @@ pub(super) struct Plan<'t, 'a> {
     pub(super) sync: bool,
     /// It must also hold all that the input does.
     pub(super) must_keep_all: bool,
-    pub(super) job: Option<Job<'a>>,
+    pub(super) job: Option<&'a Job>,
 }
 
 impl<'t, 'a> Plan<'t, 'a> {
@@ -83,9 +78,6 @@ impl<'t, 'a> Plan<'t, 'a> {
         }
         if let Some(path) = target.path().filter(|_| !options.force) {
             ensure_ours(path, Some(format))?;
-        }
-        if options.images == Some(Images::Copy) && target.path().is_none() {
-            return Err(Error::options(message![IMAGES, " copy needs a file as the output"]));
         }
         let grids = options.quantize.map(|asked| Grids { asked, kept: Vec::new() });
         Ok(Self {

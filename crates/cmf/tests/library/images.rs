@@ -81,11 +81,39 @@ fn only_an_image_that_is_decoded_counts_against_the_limit() {
 }
 
 #[test]
-fn a_damaged_image_that_must_be_converted_is_named() {
-    let mut image = flat(ImageFormat::Bmp, 8, [1; 4]);
-    image.bytes.to_mut().truncate(150);
-    let result = cmf::save_to(&holding(vec![(Normal, image)]), Vec::new(), &glb());
-    assert_fails(result, ErrorKind::Invalid, &["image \"flat\"", "cannot be decoded"]);
+fn a_damaged_image_that_must_be_converted_is_reported() {
+    let mut image = flat(ImageFormat::Png, 8, [1; 4]);
+    image.bytes.to_mut().truncate(40);
+    let mut file = Vec::new();
+    let saved = cmf::save_to(&holding(vec![(Roughness, image)]), &mut file, &glb()).unwrap();
+    assert_eq!(saved.losses, [cmf::Loss::EmbeddedImages]);
+    assert!(saved.notes[0].starts_with("image \"flat\": the image cannot be decoded"), "{:?}", saved.notes);
+    assert!(!String::from_utf8_lossy(&file).contains("PNG"));
+}
+
+#[test]
+fn a_glb_with_no_uvs_holds_no_images() {
+    let attributes = cmf::Attributes { uvs: false, ..Default::default() };
+    let mut file = Vec::new();
+    let saved = cmf::save_to(&separate_maps(), &mut file, &SaveOptions { attributes, ..glb() }).unwrap();
+    assert_eq!(saved.losses, [cmf::Loss::EmbeddedImages]);
+    assert!(!String::from_utf8_lossy(&file).contains("PNG"));
+}
+
+#[test]
+fn a_lamp_that_loses_its_image_does_not_glow_all_over() {
+    let mut lamp = Material { emissive: [1.0, 0.5, 0.0], ..Material::default() };
+    lamp.textures.emissive = "missing.png".into();
+    let mesh = with_material(lamp.clone());
+    let stripped = SaveOptions { images: Some(cmf::Images::None), ..SaveOptions::packed() };
+    assert_eq!(saved_and_loaded(&mesh, &stripped).materials(), [Material::default()]);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("lamp.glb");
+    cmf::save(&mesh, &path, &glb()).unwrap();
+    let file = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
+    assert!(file.matches("emissiveFactor").count() == 1 && file.contains(r#""extras":{"emissiveFactor""#), "{file}");
+    assert_eq!(cmf::load(&path, &Default::default()).unwrap().mesh.materials(), [lamp]);
 }
 
 #[test]

@@ -118,6 +118,9 @@ fn read_images(
     for &slot in ImageSlot::ALL.iter().filter(|_| source.extras.is_object()) {
         if let Some(path) = source.extras[extra_path(slot)].as_str().filter(|_| !material.has_image(slot)) {
             material.textures[slot] = image_path(path.as_bytes(), context);
+            if slot == ImageSlot::Emissive {
+                material.emissive = serde_json::from_value(source.extras["emissiveFactor"].clone()).unwrap_or([1.0; 3]);
+            }
         }
     }
     Ok(())

@@ -13,7 +13,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
 use super::texture::{self, extra_path};
-use crate::images::is_arranged;
+use crate::images::is_usable;
 use crate::mesh::Mesh;
 use crate::options::Loss;
 
@@ -103,8 +103,12 @@ impl<'a> Materials<'a> {
     }
 
     fn add_texture(&mut self, json: &mut Json, material: &Material, slot: ImageSlot) {
-        let is_usable = slot == ImageSlot::BaseColor || is_arranged(material, slot);
-        let Some(mut used) = is_usable.then(|| self.texture(material, slot)).flatten() else {
+        let Some(mut used) = is_usable(material, slot).then(|| self.texture(material, slot)).flatten() else {
+            // Without its image the colour would light the whole surface.
+            if slot == ImageSlot::Emissive {
+                let color = json.as_object_mut().and_then(|material| material.remove("emissiveFactor"));
+                json["extras"]["emissiveFactor"] = color.unwrap_or(json!([0, 0, 0]));
+            }
             match &material.textures[slot][..] {
                 "" => self.losses.insert(Loss::EmbeddedImages),
                 path => {
