@@ -9,6 +9,7 @@ mod colors;
 mod groups;
 mod index;
 mod mtl;
+mod names;
 mod parse;
 mod plain;
 mod write;

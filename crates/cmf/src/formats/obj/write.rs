@@ -1,25 +1,22 @@
-//! Writing OBJ and MTL. Every float reads back exactly.
+//! Writing OBJ. Every float reads back exactly.
 
-use std::fmt::Write as _;
 use std::io::{BufWriter, Write as _};
 use std::path::Path;
 
-use foldhash::HashSet;
-
+use super::mtl;
+use super::names::{as_name, harmless, unique_names};
 use crate::base::error::Result;
 use crate::base::limits::check_name;
 use crate::base::output::Sink;
-use crate::base::text::printable;
 use crate::base::{memory, parallel};
 use crate::formats::shared::blocks::{Out, push_float, write_lines};
 use crate::formats::shared::signature::SIGNATURE;
-use crate::formats::text::starts_comment;
 use crate::mesh::color::{linear_from_srgb, srgb_from_linear};
-use crate::mesh::{Attribute, Material, Mesh, Value};
+use crate::mesh::{Attribute, Mesh, Value};
 use crate::options::Loss;
 
 /// Writes the mesh, whose colours must share the positions' indices, and its materials if
-/// `library` gives a path and a sink for them.
+/// `library` gives a path and a sink for them. Returns what the library cannot say.
 pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut Sink)>) -> Result<Vec<Loss>> {
     let mut out = BufWriter::with_capacity(1 << 16, sink);
     writeln!(out, "# {SIGNATURE}")?;
@@ -27,8 +24,9 @@ pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut S
     // The reader would refuse the file.
     names.iter().try_for_each(check_name)?;
     mesh.parts.iter().try_for_each(|part| check_name(as_name(&part.name)))?;
+    let mut losses = Vec::new();
     if let Some((path, sink)) = library {
-        sink.put(library_text(&mesh.materials, &names).as_bytes())?;
+        losses = mtl::write(&mesh.materials, &names, sink)?;
         let name = path.file_name().unwrap_or_default().as_encoded_bytes();
         out.write_all(&[b"mtllib ", &harmless(name)[..], b"\n"].concat())?;
     }
@@ -43,7 +41,7 @@ pub(crate) fn write(mesh: &Mesh, sink: &mut Sink, library: Option<(&Path, &mut S
     write_values(&mut out, "vn", mesh.normals())?;
     write_faces(&mut out, mesh, &names)?;
     out.flush()?;
-    Ok(Vec::new())
+    Ok(losses)
 }
 
 fn write_values<T: Value>(out: &mut Out, keyword: &str, attribute: Option<&Attribute<T>>) -> Result<()> {
@@ -126,43 +124,4 @@ fn push_face(text: &mut Vec<u8>, mesh: &Mesh, triangle: usize) {
         }
     }
     text.push(b'\n');
-}
-
-fn library_text(materials: &[Material], names: &[String]) -> String {
-    const MAPS: [&str; 6] = ["map_Kd", "norm", "map_Pm", "map_Pr", "map_ao", "map_Ke"];
-    let mut text = format!("# {SIGNATURE}\n");
-    for (Material { base_color: [r, g, b, alpha], metallic, roughness, textures, .. }, name) in
-        materials.iter().zip(names)
-    {
-        let _ = writeln!(text, "\nnewmtl {name}\nKd {r} {g} {b}\nd {alpha}\nPm {metallic}\nPr {roughness}");
-        for (keyword, path) in MAPS.iter().zip(textures.paths()).filter(|(_, path)| !path.is_empty()) {
-            // A path that starts with a dash would be an option.
-            let _ = writeln!(text, "{keyword} {}{}", if path.starts_with('-') { "./" } else { "" }, as_name(path));
-        }
-    }
-    text
-}
-
-/// Faces find their material by name, so no two may share one, and none may be empty.
-fn unique_names(materials: &[Material]) -> Vec<String> {
-    let mut taken = HashSet::from_iter([String::new(), "(null)".to_owned()]);
-    let unique = |(number, material): (usize, &Material)| {
-        let mut name = as_name(&material.name);
-        while !taken.insert(name.clone()) {
-            let _ = write!(name, "_{number}");
-        }
-        name
-    };
-    materials.iter().enumerate().map(unique).collect()
-}
-
-fn as_name(name: &str) -> String {
-    String::from_utf8_lossy(&harmless(printable(name.trim()).as_bytes())).into_owned()
-}
-
-/// `name` with `_` for whatever would end its line, continue it or start a comment.
-fn harmless(name: &[u8]) -> Vec<u8> {
-    let line = [b" ", name].concat();
-    let is_harmful = |at: usize| line[at] < b' ' || starts_comment(&line, at) || line[at..] == *b"\\";
-    (1..line.len()).map(|at| if is_harmful(at) { b'_' } else { line[at] }).collect()
 }

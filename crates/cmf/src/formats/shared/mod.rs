@@ -3,5 +3,7 @@
 pub(super) mod blocks;
 pub(super) mod context;
 pub(super) mod corners;
+#[cfg(any(feature = "obj", feature = "fbx"))]
+pub(super) mod looks;
 pub(super) mod payload;
 pub(super) mod signature;
