@@ -48,14 +48,14 @@ fn array(numbers: &str) -> String {
     format!("*{} {{\na: {numbers}\n}}", numbers.split(',').count())
 }
 
-fn layer(kind: &str, mapping: &str, reference: &str, arrays: &[(&str, &str)]) -> String {
+pub fn layer(kind: &str, mapping: &str, reference: &str, arrays: &[(&str, &str)]) -> String {
     let arrays = String::from_iter(arrays.iter().map(|(name, numbers)| format!("{name}: {}\n", array(numbers))));
     format!(
         "LayerElement{kind}: 0 {{\nMappingInformationType: \"{mapping}\"\nReferenceInformationType: \"{reference}\"\n{arrays}}}\n"
     )
 }
 
-const TRIANGLE: &str = "0,0,0,2,0,0,0,3,0";
+pub const TRIANGLE: &str = "0,0,0,2,0,0,0,3,0";
 
 fn mesh(file: impl AsRef<[u8]>) -> Mesh {
     read(Format::Fbx, file).unwrap().mesh
@@ -99,7 +99,7 @@ fn normals_of_another_length_are_rescaled_or_made() {
 }
 
 /// The file with more objects, and more connections between them.
-fn extended(file: String, objects: &str, connections: &[&str]) -> String {
+pub fn extended(file: String, objects: &str, connections: &[&str]) -> String {
     let connections = String::from_iter(connections.iter().map(|link| format!("C: {link}\n")));
     file.replace("Objects: {\n", &format!("Objects: {{\n{objects}"))
         .replace("Connections: {\n", &format!("Connections: {{\n{connections}"))
@@ -124,7 +124,7 @@ fn a_blend_shape_turns_the_artists_normals_with_the_surface() {
 }
 
 #[test]
-fn image_paths_are_portable_and_embedded_images_are_reported() {
+fn image_paths_are_portable_and_stand_in_for_content_that_is_no_image() {
     let objects = r#"Material: 3, "Material::Oak", "" {
             ShadingModel: "phong"
         }
@@ -141,7 +141,7 @@ fn image_paths_are_portable_and_embedded_images_are_reported() {
     let links = [r#""OO",3,2"#, r#""OP",4,3,"DiffuseColor""#, r#""OP",5,3,"NormalMap""#, r#""OO",6,4"#];
     let loaded = read(Format::Fbx, extended(file(TRIANGLE, "0,1,-3", "", ""), objects, &links)).unwrap();
     assert_eq!(loaded.mesh.materials()[0].textures.paths(), ["maps/oak.png", "bumps.png", "", "", "", ""]);
-    assert_eq!(loaded.source.left_out, ["embedded images"]);
+    assert_eq!(loaded.source.notes, ["embedded image \"oak.png\" is left out: it is not an image of a known kind"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::{Limits, MAX_DECOMPRESSED, MAX_NESTING};
 use crate::base::{memory, parallel};
 
-pub(super) fn parse(bytes: &[u8], limits: &Limits) -> Result<SceneRoot> {
+pub(super) fn parse(bytes: &[u8], limits: &Limits, ignore_embedded: bool) -> Result<SceneRoot> {
     let bytes = &*with_line_feeds(bytes)?;
     // Deflate grows data at most 1,032 times, and ufbx widens and indexes it.
     let plausible = (bytes.len() as u64).saturating_mul(1 << 13).saturating_add(1 << 26);
@@ -25,6 +25,7 @@ pub(super) fn parse(bytes: &[u8], limits: &Limits) -> Result<SceneRoot> {
             target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
             target_unit_meters: 1.0,
             ignore_animation,
+            ignore_embedded,
             skip_mesh_parts: true,
             clean_skin_weights: true,
             use_blender_pbr_material: true,
