@@ -135,5 +135,5 @@ fn a_real_skinned_model_stands_as_in_blender() {
     assert_near(loaded.mesh.bounds().min, [-0.131, 0.0, -0.56914], 1e-4);
     assert_near(loaded.mesh.bounds().max, [0.18095, 1.50655, 0.56914], 1e-4);
     assert!(volume(&loaded.mesh) > 0.0);
-    assert_eq!(loaded.source.left_out, ["skinning", "embedded images", "animation"]);
+    assert_eq!(loaded.source.left_out, ["skinning", "animation"]);
 }

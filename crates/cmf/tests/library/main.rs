@@ -13,6 +13,7 @@ mod images;
 mod limits;
 mod lods;
 mod losses;
+mod materials;
 mod obj;
 mod packed;
 mod ply;
