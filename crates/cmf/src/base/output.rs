@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -42,6 +42,7 @@ pub(crate) struct Output {
 struct Rename {
     from: PathBuf,
     to: PathBuf,
+    is_done: bool,
 }
 
 impl Output {
@@ -67,7 +68,7 @@ impl Output {
         let file = File::create_new(&from).map_err(unnamed)?;
         files.push(from.clone());
         drop(files);
-        let rename = Some(Rename { from, to });
+        let rename = Some(Rename { from, to, is_done: false });
         if let Some(permissions) = permissions {
             file.set_permissions(permissions)?;
         }
@@ -80,16 +81,17 @@ impl Output {
             self.file.sync_all()?;
         }
         drop(self.file);
-        let Some(rename) = self.rename else { return Ok(()) };
-        Ok(fs::rename(&rename.from, &rename.to)?)
+        let Some(mut rename) = self.rename else { return Ok(()) };
+        Ok(fs::rename(&rename.from, &rename.to).map(|()| rename.is_done = true)?)
     }
 }
 
 impl Drop for Rename {
     fn drop(&mut self) {
         let mut files = unfinished();
-        // After a commit there is nothing to remove.
-        let _ = fs::remove_file(&self.from);
+        if !self.is_done {
+            let _ = fs::remove_file(&self.from);
+        }
         files.retain(|file| *file != self.from);
         // A host's leak checker should find nothing of ours.
         files.shrink_to_fit();
@@ -112,7 +114,7 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 }
 
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
-    b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
+    b.exists() && b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
 }
 
 /// Where symbolic links lead, even if nothing is there yet. Opening the path has ruled out a loop.
@@ -128,13 +130,14 @@ pub(crate) struct Sink<'a> {
 }
 
 enum Destination<'a> {
-    File(&'a mut Output),
+    /// A write costs more than a small section's bytes, so those are gathered.
+    File(BufWriter<&'a mut Output>),
     Writer(&'a mut (dyn Write + Send)),
 }
 
 impl<'a> Sink<'a> {
     pub(crate) fn file(output: &'a mut Output) -> Self {
-        Self { to: Destination::File(output), written: 0 }
+        Self { to: Destination::File(BufWriter::new(output)), written: 0 }
     }
 
     pub(crate) fn writer(writer: &'a mut (dyn Write + Send)) -> Self {
@@ -154,7 +157,12 @@ impl<'a> Sink<'a> {
         #[cfg(target_os = "linux")]
         if let (Destination::File(output), true) = (&self.to, bytes >= 1 << 18) {
             // Only a hint: if space is short, the writes say so.
-            let _ = rustix::fs::fallocate(&output.file, rustix::fs::FallocateFlags::KEEP_SIZE, self.written, bytes);
+            let _ = rustix::fs::fallocate(
+                &output.get_ref().file,
+                rustix::fs::FallocateFlags::KEEP_SIZE,
+                self.written,
+                bytes,
+            );
         }
         let _ = bytes;
     }

@@ -12,6 +12,7 @@ use super::error::{Error, ErrorKind, Result};
 use super::input::Input;
 use super::limits::Limits;
 use super::listings::Listings;
+use super::output::folder_of;
 
 /// `LoadOptions::asset_root`.
 pub const ASSET_ROOT: Setting = Setting::new("asset-root");
@@ -70,8 +71,14 @@ impl Reach {
         found.ok_or_else(|| Error::new(ErrorKind::Io(io::ErrorKind::NotFound), "no such file"))
     }
 
-    /// The real path of a file that may be opened, and the way there from the first root that holds it.
+    /// A file that may be opened, with any link to it resolved, and the way there from the first root that holds it.
     pub(crate) fn allowed(&self, path: &Path) -> Result<(PathBuf, PathBuf)> {
+        // A plain file right beside the model is the usual case, and has no links to resolve.
+        if let Some(name) = path.file_name().filter(|_| self.home() == Some(folder_of(path)))
+            && path.symlink_metadata()?.is_file()
+        {
+            return Ok((path.to_owned(), name.into()));
+        }
         let real = path.canonicalize()?;
         let inner =
             self.roots.iter().find_map(|root| Some(real.strip_prefix(root.canonicalize().ok()?).ok()?.to_owned()));

@@ -123,7 +123,7 @@ impl Pending {
     pub(super) fn write(&self) -> Result<()> {
         let (Self { path, origin, .. }, mut waiting) = (self, lock(&self.image));
         let Some(image) = &*waiting else { return Ok(()) };
-        let in_list = |error| Error::from(error).in_file(&list_for(path));
+        let in_list = |error| Error::from(error).in_file(list_for(path));
         // Another program may have come between, and none can while the list is locked.
         let mut list = locked(&list_for(path)).map_err(in_list)?;
         let state = State::of(path, *origin, image)?;

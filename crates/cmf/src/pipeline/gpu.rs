@@ -43,7 +43,7 @@ pub struct Viewable<'a> {
 enum Content<'a> {
     File(Cow<'a, [u8]>),
     /// With the indices in 16 bits, if that is their size.
-    Built(GpuMesh, Option<Vec<u16>>),
+    Built(Box<GpuMesh>, Option<Vec<u16>>),
 }
 
 impl<'a> Viewable<'a> {
@@ -59,7 +59,7 @@ impl<'a> Viewable<'a> {
             } else {
                 let mesh = built(opened, &options.edits)?;
                 let narrow = mesh.narrow_indices()?;
-                Content::Built(mesh, narrow)
+                Content::Built(Box::new(mesh), narrow)
             };
             let (format, layout, path) = (opened.format, opened.layout, source.path().map(PathBuf::from));
             Ok(Self { format, layout, content, path, limits: options.limits, threads: options.threads })

@@ -116,8 +116,11 @@ impl<'t, 'a> Plan<'t, 'a> {
         library: Option<PathBuf>,
         write: impl FnOnce(&mut Sink, Option<(&Path, &mut Sink)>) -> Result<R>,
     ) -> Result<(R, u64)> {
-        let counted = |mut sink: Sink, library: Option<(&Path, &mut Sink)>| {
-            let saved = write(&mut sink, library)?;
+        let counted = |mut sink: Sink, mut library: Option<(&Path, Sink)>| {
+            let saved = write(&mut sink, library.as_mut().map(|(path, sink)| (*path, sink)))?;
+            if let Some((path, sink)) = &mut library {
+                sink.flush().map_err(|error| Error::from(error).in_file(path))?;
+            }
             sink.flush()?;
             Ok((saved, sink.written()))
         };
@@ -135,7 +138,7 @@ impl<'t, 'a> Plan<'t, 'a> {
                 ensure_ours(&library, None)?;
             }
             let mut side = Output::create(&library).map_err(|error| error.in_file(&library))?;
-            let saved = counted(Sink::file(&mut output), Some((&library, &mut Sink::file(&mut side))))?;
+            let saved = counted(Sink::file(&mut output), Some((&library, Sink::file(&mut side))))?;
             side.commit(self.sync).map_err(|error| error.in_file(&library))?;
             output.commit(self.sync).map(|()| saved)
         };
