@@ -17,4 +17,6 @@ pub(crate) use copies::Copies;
 pub(crate) use doubts::{Doubt, settle_doubts};
 pub(crate) use kind::media_type;
 pub(crate) use paths::{missing, settle_paths};
+#[cfg(feature = "preview")]
+pub(crate) use pixels::Pixels;
 pub(crate) use store::Store;
