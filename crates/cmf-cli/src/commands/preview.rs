@@ -52,6 +52,7 @@ pub fn run(flags: &Preview) -> Result {
         }
     }
     messages.notes(name, &loaded.source);
+    picture.notes.iter().for_each(|note| messages.note(name, note));
     let (triangles, time) = (words::count(loaded.mesh.triangle_count(), "triangle"), words::time(start.elapsed()));
     let ([width, height], name) = (picture.size, output.filter(|path| !is_pipe(path)).unwrap_or(name).display());
     messages.summary(&format!("{name}: {triangles}, {width}x{height}, {time}"));

@@ -10,7 +10,8 @@ use super::reading::axes;
 use super::{Reading, Running, one_of};
 
 #[derive(Args)]
-#[command(after_help = "Back faces are drawn in bright pink.")]
+#[command(after_help = "Base colour, cut-out, blending and emission come from the images.\n\
+                        Back faces are bright pink, unless their material is double-sided.")]
 pub struct Preview {
     /// The model, or - for standard input
     pub model: PathBuf,
@@ -25,7 +26,7 @@ pub struct Preview {
     /// front, back, left, right, top, bottom, or degrees round and up [default: 30,20]
     #[arg(long, value_parser = view, allow_hyphen_values = true)]
     pub view: Option<[f32; 2]>,
-    /// Which of the model's axes points up
+    /// Which of the model's axes points up, if its file does not say
     #[arg(long, value_name = "AXIS", default_value = "y", ignore_case = true, value_parser = axes())]
     pub up: Axis,
     /// Draw only the parts that match, with * and ? wild; may be repeated

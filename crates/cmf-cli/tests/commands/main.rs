@@ -14,6 +14,7 @@ mod manual;
 mod names;
 mod nothing_lost;
 mod preview;
+mod preview_materials;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -5,14 +5,14 @@ use std::io::Cursor;
 
 use crate::support::{Desk, FAR, SQUARE, TRIANGLE};
 
-struct Image {
+pub struct Image {
     width: usize,
-    pixels: Vec<[u8; 3]>,
+    pub pixels: Vec<[u8; 3]>,
 }
 
 impl Image {
     #[track_caller]
-    fn of(desk: &Desk, model: &str, flags: &str) -> Self {
+    pub fn of(desk: &Desk, model: &str, flags: &str) -> Self {
         let file = desk.ok(&format!("cmf preview {model} - --size 100 {flags}")).output;
         let mut reader = png::Decoder::new(Cursor::new(file)).read_info().unwrap();
         let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
@@ -20,17 +20,17 @@ impl Image {
         Self { width, pixels: bytes.as_chunks().0.to_vec() }
     }
 
-    fn at(&self, x: usize, y: usize) -> [u8; 3] {
+    pub fn at(&self, x: usize, y: usize) -> [u8; 3] {
         self.pixels[y * self.width + x]
     }
 
     /// How many pixels right of the axis marker pass `test`.
-    fn count(&self, test: impl Fn([u8; 3]) -> bool) -> usize {
+    pub fn count(&self, test: impl Fn([u8; 3]) -> bool) -> usize {
         self.pixels.chunks(self.width).flat_map(|row| &row[18..]).filter(|&&pixel| test(pixel)).count()
     }
 }
 
-fn is_warning([red, green, blue]: [u8; 3]) -> bool {
+pub fn is_warning([red, green, blue]: [u8; 3]) -> bool {
     red > 150 && green < 90 && blue > green
 }
 

@@ -3,10 +3,10 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::camera::Camera;
-use super::raster::{Canvas, Points};
+use super::raster::{Canvas, Hit, Points};
+use super::surfaces::Surfaces;
 use crate::base::error::Result;
 use crate::base::parallel;
-use crate::mesh::Mesh;
 
 const BRIGHT: Vec3 = Vec3::new(0.075, 0.088, 0.115);
 const DARK: Vec3 = Vec3::new(0.011, 0.013, 0.020);
@@ -23,17 +23,18 @@ pub(super) struct Backdrop<'a> {
 }
 
 impl<'a> Backdrop<'a> {
-    pub(super) fn new(mesh: &Mesh, camera: &'a Camera, size: [usize; 2]) -> Result<Self> {
-        let positions = mesh.positions.values();
+    pub(super) fn new(surfaces: &Surfaces, camera: &'a Camera, size: [usize; 2]) -> Result<Self> {
+        let (positions, indices) = (surfaces.mesh.positions.values(), surfaces.mesh.positions.shared_indices());
         let from_below = parallel::tabulate(positions.len(), |index| {
             let place = camera.fit.place(positions[index]);
             cell(place).extend(-place.y).into()
         })?;
-        let underside = Canvas::draw(Points::from_valid(from_below, mesh.positions.shared_indices()), [CELLS; 2])?;
+        let underside = Canvas::draw(Points::from_valid(from_below, indices), [CELLS; 2], |triangle, corners| {
+            surfaces.alpha(triangle, corners, None).map(|alpha| move |sample| alpha.at(sample) >= 0.5)
+        })?;
         // What is near the floor casts a darker and sharper shadow than what is far above.
         let cast = |fading: f32, blur: usize| {
-            let darkness =
-                |(_, nearness): (usize, f32)| 1.0 / (1.0 + fading * (camera.fit.reach.y - nearness).max(0.0));
+            let darkness = |hit: Hit| 1.0 / (1.0 + fading * (camera.fit.reach.y - hit.nearness()).max(0.0));
             let cells = (0..CELLS * CELLS).map(|at| underside.at(at % CELLS, at / CELLS).map_or(0.0, darkness));
             (0..6).fold(Vec::from_iter(cells), |cells, _| blurred_and_transposed(&cells, blur))
         };

@@ -1,36 +1,49 @@
 //! Pictures of a mesh, drawn on the CPU.
 //!
 //! `raster` finds the nearest triangle at each sample, and only those are then coloured by `shade`,
-//! so the cost of shading does not grow with the mesh. The pixels are the same on every machine.
+//! so the cost of shading does not grow with the mesh. `layers` adds those that can be seen
+//! through. The pixels are the same on every machine.
 
 mod backdrop;
 mod camera;
+mod layers;
 mod marker;
 mod occlusion;
 mod options;
 mod picture;
+mod pixel;
 mod raster;
 mod shade;
+mod surfaces;
+mod texture;
+mod textures;
 
 use backdrop::Backdrop;
 use camera::{Camera, Fit};
-use cmf_runtime::message;
-use glam::{Vec2, Vec3};
+use cmf_runtime::{Axis, Conventions, message};
+use glam::{DVec3, Vec2};
+use layers::{Layers, SOLID};
 use marker::Marker;
 use occlusion::Occlusion;
 pub use options::{PreviewMode, PreviewOptions};
 pub use picture::Picture;
 use picture::Srgb;
+use pixel::{Painter, Recent};
 use raster::Canvas;
-use shade::{Face, Shader};
+use shade::Shader;
+use surfaces::Surfaces;
+use textures::Textures;
 
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::Mesh;
 use crate::options::setting::MODE;
+use crate::process::transform;
 
-/// Draws a mesh: framed, lit and anti-aliased, with an axis marker, and with back faces in a
-/// warning colour. Images are never opened, so materials show their base colour.
+/// Draws a mesh: framed, lit and anti-aliased, with an axis marker, and with the back faces of
+/// one-sided materials in a warning colour. Base colour, alpha and emission come from the images,
+/// which are opened only where loading the mesh was allowed to. Its [conventions](Mesh::conventions)
+/// are undone.
 ///
 /// ```no_run
 /// let mesh = cmf::load("ship.cmf", &Default::default())?.mesh;
@@ -42,48 +55,55 @@ pub fn preview(mesh: &Mesh, options: &PreviewOptions) -> Result<Picture> {
     if options.mode == PreviewMode::Uv && mesh.uvs().is_none() {
         return Err(Error::options(message!["the model has no UVs to show; choose another ", MODE]));
     }
-    parallel::with_threads(options.threads, || draw(mesh, options))
+    parallel::with_threads(options.threads, || draw(restored(mesh, options.up)?.as_ref().unwrap_or(mesh), options))
+}
+
+/// The mesh as it was before the changes that it records, if there are any. It keeps Z up if `up` expects that.
+fn restored(mesh: &Mesh, up: Axis) -> Result<Option<Mesh>> {
+    let from = mesh.conventions();
+    let to = Conventions { up: if from.up == Axis::Z { up } else { Axis::Y }, ..Conventions::default() };
+    if from == to {
+        return Ok(None);
+    }
+    let mut mesh = mesh.try_clone()?;
+    transform::reorient(&mut mesh, [from, to], 1.0, DVec3::ZERO).map(|()| Some(mesh))
 }
 
 fn draw(mesh: &Mesh, options: &PreviewOptions) -> Result<Picture> {
     let [width, height] = options.size.map(|side| side as usize);
     // Samples along each side of a pixel. The pixels of a large picture need fewer.
     let samples = if width * height <= 1 << 21 { 3 } else { 2 };
-    let fit = Fit::new(mesh, options.up);
-    let mut camera = Camera::new(fit, options.view);
-    let size = [width * samples, height * samples];
-    let canvas = Canvas::draw(camera.frame(mesh, size)?, size)?;
-    let backdrop = Backdrop::new(mesh, &camera, canvas.size)?;
-    let occlusion = Occlusion::new(&canvas, &camera, samples)?;
-    let shader = Shader::new(mesh, &canvas, &camera, options.mode, samples)?;
-    let (marker, srgb) = (Marker::new(&camera, [width, height]), Srgb::new());
-
-    let color = |[x, y]: [usize; 2], face: &mut Option<Face>| {
-        let (mut sum, mut covered, mut openness) = (Vec3::ZERO, 0, None);
-        for sample_y in y * samples..(y + 1) * samples {
-            for sample_x in x * samples..(x + 1) * samples {
-                let Some((triangle, _)) = canvas.at(sample_x, sample_y) else { continue };
-                face.take_if(|face| face.triangle != triangle);
-                let face = face.get_or_insert_with(|| shader.face(triangle));
-                let point = face.at(Vec2::new(sample_x as f32, sample_y as f32));
-                let openness = *openness.get_or_insert_with(|| occlusion.openness([sample_x, sample_y], point.normal));
-                sum += shader.color(face, &point, openness);
-                covered += 1;
-            }
-        }
-        let (all, middle) = (samples * samples, Vec2::new(x as f32, y as f32) + 0.5);
-        if covered < all {
-            sum += backdrop.color(middle * samples as f32 - 0.5) * (all - covered) as f32;
-        }
-        srgb.encode(marker.over(sum / all as f32, middle))
+    let (size, srgb) = ([width * samples, height * samples], Srgb::new());
+    let is_shaded = options.mode == PreviewMode::Shaded;
+    let textures = if is_shaded { Textures::load(mesh, &srgb)? } else { Textures::default() };
+    let surfaces = Surfaces::new(mesh, &textures, is_shaded)?;
+    let mut camera = Camera::new(Fit::new(mesh, options.up), options.view);
+    let canvas = Canvas::draw(camera.frame(mesh, size)?, size, |triangle, corners| {
+        surfaces.alpha(triangle, corners, Some(&camera)).map(|alpha| move |sample| alpha.at(sample) >= SOLID)
+    })?;
+    let layers = Layers::new(&surfaces, &canvas, &camera)?;
+    let painter = Painter {
+        canvas: &canvas,
+        backdrop: Backdrop::new(&surfaces, &camera, size)?,
+        occlusion: Occlusion::new(&canvas, &camera, samples)?,
+        shader: Shader::new(&surfaces, &canvas, &camera, options.mode, samples),
+        samples,
     };
+    let marker = Marker::new(&camera, [width, height]);
+
     const BAND: usize = 16;
     let mut pixels = memory::zeroed(width * height)?;
-    parallel::visit(pixels.chunks_mut(BAND * width).enumerate(), |(band, pixels)| {
-        let mut face = None;
-        for (y, row) in (band * BAND..).zip(pixels.chunks_mut(width)) {
-            row.iter_mut().enumerate().for_each(|(x, pixel)| *pixel = color([x, y], &mut face));
+    parallel::for_each(pixels.chunks_mut(BAND * width).enumerate(), |(band, pixels)| {
+        let (top, mut recent) = (band * BAND, Recent::default());
+        let mut layers = layers.band(top * samples..(top + BAND) * samples, samples)?;
+        for (y, row) in (top..).zip(pixels.chunks_mut(width)) {
+            layers.draw(y * samples..(y + 1) * samples);
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let color = painter.color([x, y], &layers, &mut recent);
+                *pixel = srgb.encode(marker.over(color, Vec2::new(x as f32, y as f32) + 0.5));
+            }
         }
-    });
-    Ok(Picture { size: options.size, pixels })
+        Ok(())
+    })?;
+    Ok(Picture { size: options.size, pixels, notes: textures.notes.clone() })
 }

@@ -4,7 +4,7 @@
 use glam::{Vec2, Vec3};
 
 use super::camera::Camera;
-use super::raster::Canvas;
+use super::raster::{Canvas, Hit};
 use crate::base::error::Result;
 use crate::base::parallel;
 
@@ -15,7 +15,6 @@ const TURNS: usize = 16;
 const REACH: f32 = 0.22;
 
 pub(super) struct Occlusion<'a> {
-    canvas: &'a Canvas,
     camera: &'a Camera,
     samples: usize,
     width: usize,
@@ -26,7 +25,7 @@ pub(super) struct Occlusion<'a> {
 }
 
 impl<'a> Occlusion<'a> {
-    pub(super) fn new(canvas: &'a Canvas, camera: &'a Camera, samples: usize) -> Result<Self> {
+    pub(super) fn new(canvas: &Canvas, camera: &'a Camera, samples: usize) -> Result<Self> {
         const GOLDEN_ANGLE: f32 = 2.399_963;
         let [width, height] = canvas.size.map(|side| side / samples);
         let radius = (REACH * camera.zoom / samples as f32).min(width.max(height) as f32);
@@ -36,21 +35,23 @@ impl<'a> Occlusion<'a> {
             (direction * radius * (tap as f32 + 1.0) / TAPS as f32).round().to_array().map(|offset| offset as isize)
         };
         let taps = std::array::from_fn(|turn| std::array::from_fn(|index| tap(turn, index)));
-        let mut occlusion = Self { canvas, camera, samples, width, places: Vec::new(), taps };
+        let mut occlusion = Self { camera, samples, width, places: Vec::new(), taps };
         let middle = |pixel: usize| [pixel % width, pixel / width].map(|at| at * samples + samples / 2);
-        occlusion.places = parallel::tabulate(width * height, |pixel| occlusion.place(middle(pixel)))?;
+        occlusion.places = parallel::tabulate(width * height, |pixel| {
+            let sample @ [x, y] = middle(pixel);
+            canvas.at(x, y).map_or(Vec3::NEG_Z * 100.0, |hit| occlusion.place(sample, hit))
+        })?;
         Ok(occlusion)
     }
 
     #[inline]
-    fn place(&self, [x, y]: [usize; 2]) -> Vec3 {
-        let shown = self.canvas.at(x, y).map(|(_, nearness)| Vec3::new(x as f32, y as f32, nearness));
-        shown.map_or(Vec3::NEG_Z * 100.0, |point| self.camera.unproject(point))
+    fn place(&self, [x, y]: [usize; 2], hit: Hit) -> Vec3 {
+        self.camera.unproject(Vec3::new(x as f32, y as f32, hit.nearness()))
     }
 
     /// How much of the sky the surface at a sample sees, from 0 to 1.
-    pub(super) fn openness(&self, sample: [usize; 2], normal: Vec3) -> f32 {
-        let (here, [x, y]) = (self.place(sample), sample.map(|at| at / self.samples));
+    pub(super) fn openness(&self, sample: [usize; 2], hit: Hit, normal: Vec3) -> f32 {
+        let (here, [x, y]) = (self.place(sample, hit), sample.map(|at| at / self.samples));
         let mut hidden = 0.0;
         for [right, down] in self.taps[y % 4 * 4 + x % 4] {
             let (x, y) = (x.wrapping_add_signed(right), y.wrapping_add_signed(down));

@@ -16,7 +16,7 @@ pub struct PreviewOptions {
     /// Where the camera stands, in degrees: round to the right from the front, and up from level.
     /// The front is +Z, or -Y when Z is up. Views along an axis have no perspective. Default 30, 20.
     pub view: [f32; 2],
-    /// Which of the mesh's axes points up.
+    /// Which of the mesh's axes points up. A mesh that records Z up stands upright with either.
     pub up: Axis,
     /// The most threads to use, or 0 for one a core. It never changes the result.
     pub threads: usize,
@@ -50,7 +50,7 @@ impl PreviewOptions {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PreviewMode {
-    /// The materials' and vertices' colours.
+    /// The materials, with their images, and the vertices' colours.
     #[default]
     Shaded,
     /// The normals, unlit: X is red, Y green and Z blue.

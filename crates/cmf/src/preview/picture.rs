@@ -20,6 +20,8 @@ pub struct Picture {
     pub size: [u32; 2],
     /// Red, green and blue in sRGB, row by row from the top.
     pub pixels: Vec<[u8; 3]>,
+    /// For the user: the images that could not be drawn, and why.
+    pub notes: Vec<String>,
 }
 
 impl Picture {

@@ -1,12 +1,13 @@
 //! The colour of a point on a triangle, in linear light.
 
+use cmf_runtime::{ImageSlot, Material};
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::PreviewMode;
 use super::camera::Camera;
-use super::raster::Canvas;
-use crate::base::error::Result;
-use crate::base::memory;
+use super::raster::{Canvas, weights};
+use super::surfaces::Surfaces;
+use super::texture::Patch;
 use crate::mesh::{Attribute, Mesh};
 
 const BACK_FACE: Vec3 = Vec3::new(1.0, 0.02, 0.25);
@@ -31,12 +32,11 @@ struct Paint {
 
 pub(super) struct Shader<'a> {
     mesh: &'a Mesh,
+    surfaces: &'a Surfaces<'a>,
     canvas: &'a Canvas,
     camera: &'a Camera,
     mode: PreviewMode,
     rotation: Mat3,
-    /// Where each run of triangles starts, and its part, in order.
-    runs: Vec<(usize, usize)>,
     /// For each light, the normal that mirrors it into the eye.
     halfways: [Vec3; 3],
     /// Half the width of a wire, in samples.
@@ -44,15 +44,19 @@ pub(super) struct Shader<'a> {
 }
 
 /// What the samples of one triangle share.
-pub(super) struct Face {
+pub(super) struct Face<'a> {
     pub(super) triangle: usize,
     corners: [Vec3; 3],
-    /// Twice its area on the canvas, which is negative from the front because Y points down.
-    area: f32,
+    /// Its back shows, and its material has only a front.
+    pub(super) is_wrong_side: bool,
     enlargements: Vec3,
     /// The corners' normals in the view, as columns.
     normals: Mat3,
     paint: Paint,
+    is_unlit: bool,
+    color_image: Option<Patch<'a>>,
+    emission: Option<Vec3>,
+    emission_image: Option<Patch<'a>>,
 }
 
 pub(super) struct Point {
@@ -63,18 +67,11 @@ pub(super) struct Point {
     pub(super) normal: Vec3,
 }
 
-impl Face {
+impl Face<'_> {
     #[inline]
     pub(super) fn at(&self, sample: Vec2) -> Point {
-        let [a, b, c] = self.corners.map(|corner| corner.xy() - sample);
-        let areas = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)).abs() + 1e-12;
-        let weights = areas * self.enlargements;
-        let weights = weights * weights.element_sum().recip();
+        let (areas, weights) = weights(self.corners, self.enlargements, sample);
         Point { areas, weights, normal: (self.normals * weights).normalize_or(Vec3::Z) }
-    }
-
-    fn is_back(&self) -> bool {
-        self.area > 0.0
     }
 
     /// From a point to the nearest edge, in samples.
@@ -86,32 +83,20 @@ impl Face {
 
 impl<'a> Shader<'a> {
     pub(super) fn new(
-        mesh: &'a Mesh,
+        surfaces: &'a Surfaces,
         canvas: &'a Canvas,
         camera: &'a Camera,
         mode: PreviewMode,
         samples: usize,
-    ) -> Result<Self> {
-        let mut runs = Vec::new();
-        for (number, part) in mesh.parts.iter().enumerate() {
-            part.ranges.iter().try_for_each(|range| memory::push(&mut runs, (range.start, number)))?;
-        }
-        runs.sort_unstable();
+    ) -> Self {
         let halfways = LIGHTS.map(|(direction, _)| (direction + Vec3::Z).normalize());
-        Ok(Self {
-            mesh,
-            canvas,
-            camera,
-            mode,
-            rotation: camera.rotation(),
-            runs,
-            halfways,
-            wire: 0.45 * samples as f32,
-        })
+        let (mesh, rotation, wire) = (surfaces.mesh, camera.rotation(), 0.45 * samples as f32);
+        Self { mesh, surfaces, canvas, camera, mode, rotation, halfways, wire }
     }
 
-    pub(super) fn face(&self, triangle: usize) -> Face {
+    pub(super) fn face(&self, triangle: usize) -> Face<'a> {
         let corners @ [a, b, c] = self.canvas.corners(triangle);
+        // Negative from the front, because Y points down.
         let area = (b - a).xy().perp_dot((c - a).xy());
         let given = self.mesh.normals().map(|normals| Mat3::from_cols_array_2d(&normals.triangle(triangle)));
         // A format that must have normals holds zeros in place of those left out.
@@ -123,16 +108,36 @@ impl<'a> Shader<'a> {
         });
         let enlargements = Vec3::from(corners.map(|corner| self.camera.enlargement(corner)));
         let normals = if area > 0.0 { -normals } else { normals };
-        Face { triangle, corners, area, enlargements, normals, paint: self.paint(triangle) }
+        let part = self.surfaces.part(triangle);
+        let number = self.mesh.parts[part].material;
+        let material = number.map(|number| &self.mesh.materials[number]);
+        let is_wrong_side = area > 0.0 && !material.is_some_and(|material| material.double_sided);
+        let shown = material.filter(|_| self.mode == PreviewMode::Shaded && !is_wrong_side);
+        let patch = |slot| self.surfaces.patch(number?, slot, triangle, Some(corners));
+        let emission = shown.map(|material| Vec3::from(material.emissive) * material.emissive_strength);
+        Face {
+            triangle,
+            corners,
+            is_wrong_side,
+            enlargements,
+            normals,
+            paint: self.paint(part, material),
+            is_unlit: shown.is_some_and(|material| material.unlit),
+            color_image: patch(ImageSlot::BaseColor),
+            emission: emission.filter(|emission| emission.max_element() > 0.0),
+            emission_image: patch(ImageSlot::Emissive),
+        }
     }
 
-    fn paint(&self, triangle: usize) -> Paint {
-        let part = self.runs[self.runs.partition_point(|&(start, _)| start <= triangle) - 1].1;
-        match (self.mode, self.mesh.parts[part].material.map(|material| &self.mesh.materials[material])) {
+    fn paint(&self, part: usize, material: Option<&Material>) -> Paint {
+        match (self.mode, material) {
             (PreviewMode::Parts, _) => Paint { color: hue(part), ..CLAY },
+            (PreviewMode::Shaded, Some(material)) if material.unlit => {
+                Paint { color: Vec4::from(material.base_color).xyz().clamp(Vec3::ZERO, Vec3::ONE), ..CLAY }
+            }
             (PreviewMode::Shaded, Some(material)) => {
                 // With an image, the factors only scale it, and at 1 they would make a white mirror.
-                let has_image = !material.textures.metallic.is_empty();
+                let has_image = material.has_image(ImageSlot::Metallic);
                 Paint {
                     color: Vec4::from(material.base_color).xyz().clamp(Vec3::splat(0.02), Vec3::splat(0.8)),
                     metallic: if has_image { 0.0 } else { material.metallic.clamp(0.0, 1.0) },
@@ -148,7 +153,7 @@ impl<'a> Shader<'a> {
     #[inline]
     pub(super) fn color(&self, face: &Face, point: &Point, openness: f32) -> Vec3 {
         let color = match (self.mode, self.mesh.colors(), self.mesh.uvs()) {
-            _ if face.is_back() => BACK_FACE,
+            _ if face.is_wrong_side => BACK_FACE,
             (PreviewMode::Normals, ..) => {
                 let color = self.rotation.transpose_mul_vec3(point.normal) * 0.5 + 0.5;
                 return color * color;
@@ -160,16 +165,31 @@ impl<'a> Shader<'a> {
             _ => face.paint.color,
         };
         // A back face is partly unlit, so that it shows in the darkest corner.
-        let lit = if face.is_back() {
+        let lit = if face.is_wrong_side {
             self.light(Paint { color, ..CLAY }, point.normal, openness).lerp(color, 0.3)
         } else {
-            self.light(Paint { color, ..face.paint }, point.normal, openness)
+            self.front(face, point, color, openness)
         };
         if self.mode == PreviewMode::Wire && face.distance_to_edge(point) < self.wire {
             lit.lerp(INK, 0.85)
         } else {
             lit
         }
+    }
+
+    /// `color` is the base colour before its image.
+    #[inline]
+    fn front(&self, face: &Face, point: &Point, color: Vec3, openness: f32) -> Vec3 {
+        let times = |factor: Vec3, image: &Option<Patch>| {
+            image.as_ref().map_or(factor, |image| factor * image.at(point.weights).xyz())
+        };
+        let color = times(color, &face.color_image);
+        if face.is_unlit {
+            return color;
+        }
+        let lit = self.light(Paint { color, ..face.paint }, point.normal, openness);
+        // Clipping each sample keeps the edges of a bright lamp smooth.
+        face.emission.map_or(lit, |emission| (lit + times(emission, &face.emission_image)).clamp(Vec3::ZERO, Vec3::ONE))
     }
 
     #[inline]
