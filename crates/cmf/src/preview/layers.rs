@@ -82,10 +82,13 @@ impl<'a> Layers<'a> {
     }
 
     #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.triangles.is_empty()
+    }
+
+    /// Only for a band that is not empty.
+    #[inline]
     pub(super) fn at(&self, x: usize, y: usize) -> &[(Hit, f32)] {
-        if self.counts.is_empty() {
-            return &[];
-        }
         let at = (y - self.top) * self.canvas.size[0] + x;
         &self.stacks[at][..self.counts[at].into()]
     }

@@ -27,24 +27,40 @@ pub(super) struct Recent<'a> {
 impl<'a> Painter<'a> {
     /// In linear light.
     #[inline]
-    pub(super) fn color(&self, [x, y]: [usize; 2], layers: &Layers, recent: &mut Recent<'a>) -> Vec3 {
-        let (samples, mut sum, mut bare) = (self.samples, Vec3::ZERO, 0.0);
-        let (mut openness, mut openness_of_layers) = (None, None);
+    pub(super) fn color(&self, pixel: [usize; 2], layers: &Layers, recent: &mut Recent<'a>) -> Vec3 {
+        if layers.is_empty() {
+            return self.mean(pixel, &mut recent.solid, |_, _| 1.0);
+        }
+        let mut openness = None;
+        self.mean(pixel, &mut recent.solid, |sample @ [x, y], sum| {
+            let mut through = 1.0;
+            for (&(hit, alpha), face) in layers.at(x, y).iter().zip(&mut recent.layers) {
+                let face = self.face(hit, face);
+                // Glass shows its own far side from behind, which is no fault, and engines cull it.
+                if through == 1.0 || !face.is_wrong_side {
+                    *sum += self.shade(face, sample, hit, &mut openness) * (through * alpha);
+                    through *= 1.0 - alpha;
+                }
+            }
+            through
+        })
+    }
+
+    /// `in_front` adds the layers at a sample to the sum, and returns how much they let through.
+    #[inline]
+    fn mean(
+        &self,
+        [x, y]: [usize; 2],
+        last: &mut Option<Face<'a>>,
+        mut in_front: impl FnMut([usize; 2], &mut Vec3) -> f32,
+    ) -> Vec3 {
+        let (samples, mut sum, mut bare, mut openness) = (self.samples, Vec3::ZERO, 0.0, None);
         for sample_y in y * samples..(y + 1) * samples {
             for sample_x in x * samples..(x + 1) * samples {
-                let (sample, mut through) = ([sample_x, sample_y], 1.0);
-                for (&(hit, alpha), face) in layers.at(sample_x, sample_y).iter().zip(&mut recent.layers) {
-                    let face = self.face(hit, face);
-                    // Glass shows its own far side from behind, which is no fault, and engines cull it.
-                    if through == 1.0 || !face.is_wrong_side {
-                        sum += self.shade(face, sample, hit, &mut openness_of_layers) * (through * alpha);
-                        through *= 1.0 - alpha;
-                    }
-                }
+                let sample = [sample_x, sample_y];
+                let through = in_front(sample, &mut sum);
                 match self.canvas.at(sample_x, sample_y) {
-                    Some(hit) => {
-                        sum += self.shade(self.face(hit, &mut recent.solid), sample, hit, &mut openness) * through
-                    }
+                    Some(hit) => sum += self.shade(self.face(hit, last), sample, hit, &mut openness) * through,
                     None => bare += through,
                 }
             }

@@ -53,9 +53,14 @@ pub(super) struct Face<'a> {
     /// The corners' normals in the view, as columns.
     normals: Mat3,
     paint: Paint,
+    finish: Option<Finish<'a>>,
+}
+
+/// What a material has besides its [`Paint`].
+struct Finish<'a> {
     is_unlit: bool,
     color_image: Option<Patch<'a>>,
-    emission: Option<Vec3>,
+    emission: Vec3,
     emission_image: Option<Patch<'a>>,
 }
 
@@ -112,20 +117,25 @@ impl<'a> Shader<'a> {
         let number = self.mesh.parts[part].material;
         let material = number.map(|number| &self.mesh.materials[number]);
         let is_wrong_side = area > 0.0 && !material.is_some_and(|material| material.double_sided);
-        let shown = material.filter(|_| self.mode == PreviewMode::Shaded && !is_wrong_side);
-        let patch = |slot| self.surfaces.patch(number?, slot, triangle, Some(corners));
-        let emission = shown.map(|material| Vec3::from(material.emissive) * material.emissive_strength);
-        Face {
-            triangle,
-            corners,
-            is_wrong_side,
-            enlargements,
-            normals,
-            paint: self.paint(part, material),
-            is_unlit: shown.is_some_and(|material| material.unlit),
-            color_image: patch(ImageSlot::BaseColor),
-            emission: emission.filter(|emission| emission.max_element() > 0.0),
-            emission_image: patch(ImageSlot::Emissive),
+        let is_plain = |material: &Material| {
+            !material.unlit && material.emissive == [0.0; 3] && !material.has_image(ImageSlot::BaseColor)
+        };
+        let finish = match number {
+            Some(number) if self.mode == PreviewMode::Shaded && !is_plain(&self.mesh.materials[number]) => {
+                Some(self.finish(number, triangle, corners))
+            }
+            _ => None,
+        };
+        Face { triangle, corners, is_wrong_side, enlargements, normals, paint: self.paint(part, material), finish }
+    }
+
+    fn finish(&self, number: usize, triangle: usize, corners: [Vec3; 3]) -> Finish<'a> {
+        let material = &self.mesh.materials[number];
+        Finish {
+            is_unlit: material.unlit,
+            color_image: self.surfaces.patch(number, ImageSlot::BaseColor, triangle, Some(corners)),
+            emission: Vec3::from(material.emissive) * material.emissive_strength,
+            emission_image: self.surfaces.patch(number, ImageSlot::Emissive, triangle, Some(corners)),
         }
     }
 
@@ -167,8 +177,10 @@ impl<'a> Shader<'a> {
         // A back face is partly unlit, so that it shows in the darkest corner.
         let lit = if face.is_wrong_side {
             self.light(Paint { color, ..CLAY }, point.normal, openness).lerp(color, 0.3)
+        } else if let Some(finish) = &face.finish {
+            self.finished(Paint { color, ..face.paint }, finish, point, openness)
         } else {
-            self.front(face, point, color, openness)
+            self.light(Paint { color, ..face.paint }, point.normal, openness)
         };
         if self.mode == PreviewMode::Wire && face.distance_to_edge(point) < self.wire {
             lit.lerp(INK, 0.85)
@@ -177,19 +189,19 @@ impl<'a> Shader<'a> {
         }
     }
 
-    /// `color` is the base colour before its image.
-    #[inline]
-    fn front(&self, face: &Face, point: &Point, color: Vec3, openness: f32) -> Vec3 {
+    /// Out of line, so that plain materials pay nothing for it.
+    #[inline(never)]
+    fn finished(&self, paint: Paint, finish: &Finish, point: &Point, openness: f32) -> Vec3 {
         let times = |factor: Vec3, image: &Option<Patch>| {
             image.as_ref().map_or(factor, |image| factor * image.at(point.weights).xyz())
         };
-        let color = times(color, &face.color_image);
-        if face.is_unlit {
+        let color = times(paint.color, &finish.color_image);
+        if finish.is_unlit {
             return color;
         }
-        let lit = self.light(Paint { color, ..face.paint }, point.normal, openness);
+        let lit = self.light(Paint { color, ..paint }, point.normal, openness);
         // Clipping each sample keeps the edges of a bright lamp smooth.
-        face.emission.map_or(lit, |emission| (lit + times(emission, &face.emission_image)).clamp(Vec3::ZERO, Vec3::ONE))
+        (lit + times(finish.emission, &finish.emission_image)).clamp(Vec3::ZERO, Vec3::ONE)
     }
 
     #[inline]
