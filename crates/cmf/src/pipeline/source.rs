@@ -148,6 +148,7 @@ impl Opened<'_> {
         })?;
         let mut shape = model.shapes.swap_remove(0);
         self.options.limits.check_triangles(shape.mesh.triangle_count() as u64)?;
+        shape.mesh.materials = model.materials;
         uvs::bake(&mut shape.mesh)?;
         normals::complete(&mut shape.mesh, &shape.polygons, &model.shading, None).map(|()| shape.mesh)
     }
