@@ -171,6 +171,7 @@ impl Destination<'_> {
         let found = reach.find(Path::new(path)).ok().filter(|file| file.is_file());
         let folder = self.file.map(folder_of);
         if let Some((folder, file)) = folder.zip(found.as_ref()).filter(|_| wish != Images::Embed)
+            && Path::new(path).is_relative()
             && is_same_file(&folder.join(path), file)
             && (paths::joined(self.folders().1, path).is_some()
                 || reach.home().is_some_and(|home| is_same_file(home, folder)))
