@@ -52,6 +52,7 @@ pub use cmf_runtime::{
 pub use gpu::{
     Bounds, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
 };
+pub use images::media_type;
 pub use inspect::{Inspected, Share, Statistics, inspect, layout_of};
 pub use mesh::{Attribute, Mesh, Part, PlainVertex};
 pub use options::{

@@ -21,8 +21,8 @@ const KINDS: [(&str, &str, usize, &[u8]); 15] = [
 const BMP: &str = "image/bmp";
 const TGA: &str = "image/x-tga";
 
-/// The type of the image that starts with `bytes`, if they are one.
-pub(crate) fn media_type(bytes: &[u8]) -> Option<&'static str> {
+/// The type of the image that starts with `bytes`, such as `image/png`, if they are one.
+pub fn media_type(bytes: &[u8]) -> Option<&'static str> {
     let has = |offset: usize, magic| bytes.get(offset..).is_some_and(|rest| rest.starts_with(magic));
     match (KINDS.iter().find(|&&(.., offset, magic)| has(offset, magic)), bytes) {
         (Some((media_type, ..)), _) => Some(media_type),

@@ -15,7 +15,7 @@ pub(crate) use carry::{Destination, Shipment, carry};
 pub(crate) use conform::is_usable;
 pub(crate) use copies::Copies;
 pub(crate) use doubts::{Doubt, settle_doubts};
-pub(crate) use kind::media_type;
+pub use kind::media_type;
 pub(crate) use paths::{missing, settle_paths};
 #[cfg(feature = "preview")]
 pub(crate) use pixels::Pixels;

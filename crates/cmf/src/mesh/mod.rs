@@ -10,6 +10,7 @@ mod plain;
 mod table;
 mod welded;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use attribute::Attribute;
@@ -27,6 +28,7 @@ pub(crate) use welded::Welded;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::memory;
+use crate::base::side_files::Reach;
 use crate::gpu::Semantic;
 
 impl Mesh {
@@ -95,6 +97,15 @@ impl Mesh {
     /// Sets the images inside the model, which [`ImageUse::embedded`](crate::ImageUse::embedded) counts into.
     pub fn with_images(self, images: Vec<Image<'static>>) -> Self {
         Self { images: images.into_iter().map(Arc::new).collect(), ..self }
+    }
+
+    /// Says where the image files are. The materials' paths start from the first of `folders`, and saving
+    /// may copy or embed an image that lies under any of them. `limits` bound those that it decodes.
+    ///
+    /// Without this, a mesh that was not loaded has only the output's folder.
+    pub fn with_image_folders(mut self, folders: Vec<PathBuf>, limits: &Limits) -> Self {
+        self.history.reach = Some(Arc::new(Reach { roots: folders, resolver: None, limits: *limits }));
+        self
     }
 
     pub(crate) fn check_parts(&mut self) -> Result<()> {
