@@ -8,7 +8,7 @@ BINDIR ?= $(PREFIX)/bin
 INCLUDEDIR ?= $(PREFIX)/include
 LIBDIR ?= $(PREFIX)/lib
 DATADIR ?= $(PREFIX)/share
-# The importers that libcmf gets, out of obj, fbx, gltf, ply and stl.
+# The importers that libcmf gets, out of obj, fbx, gltf, ply and stl. With images, it can decode those.
 FEATURES ?=
 
 CARGO ?= cargo

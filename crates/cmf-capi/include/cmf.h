@@ -124,6 +124,14 @@ typedef enum {
     CMF_LOSS_IMAGE_LINKS = 4,
     /** Something that has no flag. CMF_Written::LeftOut names it. */
     CMF_LOSS_OTHER = 8,
+    /** Some or all of the images. */
+    CMF_LOSS_IMAGES = 16,
+    /** The UV set or the transform of some images. */
+    CMF_LOSS_IMAGE_PLACEMENT = 32,
+    /** Something else of a material. CMF_Written::LeftOut names it. */
+    CMF_LOSS_MATERIAL_VALUES = 64,
+    /** The record of which way is up. */
+    CMF_LOSS_CONVENTIONS = 128,
 } CMF_Loss;
 
 /** What an attribute of a vertex means. */
@@ -165,6 +173,72 @@ typedef enum {
     /** Four `uint8_t`. */
     CMF_UNORM8X4 = 9,
 } CMF_VertexFormat;
+
+/** Where a written model's images go. One that is not under CMF_WriteOptions::ImageFolders is linked. */
+typedef enum {
+    /** A CMF_Image stays inside, a `.glb` holds all its images, and any other is copied. */
+    CMF_IMAGES_DEFAULT = 0,
+    /** Inside the file. */
+    CMF_IMAGES_EMBED = 1,
+    /** Into files beside it, under the paths that they had. */
+    CMF_IMAGES_COPY = 2,
+    /** Nowhere: its paths lead to your files. A CMF_Image is treated as by default. */
+    CMF_IMAGES_LINK = 3,
+    /** The materials lose their images. */
+    CMF_IMAGES_NONE = 4,
+} CMF_Images;
+
+/** What a material's alpha does. */
+typedef enum {
+    /** Nothing. */
+    CMF_ALPHA_OPAQUE = 0,
+    /** It cuts the surface out where it is under the cutoff. */
+    CMF_ALPHA_MASK = 1,
+    /** It blends the surface over what is behind. */
+    CMF_ALPHA_BLEND = 2,
+} CMF_AlphaMode;
+
+/** What lies beyond an image's edge. */
+typedef enum {
+    /** The image again. */
+    CMF_WRAP_REPEAT = 0,
+    /** The pixel at the edge. */
+    CMF_WRAP_CLAMP = 1,
+    /** The image again, mirrored each time. */
+    CMF_WRAP_MIRROR = 2,
+} CMF_Wrap;
+
+/** How pixels are blended. */
+typedef enum {
+    /** With their neighbours. */
+    CMF_FILTER_LINEAR = 0,
+    /** Not at all, as in pixel art. */
+    CMF_FILTER_NEAREST = 1,
+} CMF_Filter;
+
+/** How mip levels are used. */
+typedef enum {
+    /** The two nearest are blended. */
+    CMF_MIPMAPS_LINEAR = 0,
+    /** The nearest is taken. */
+    CMF_MIPMAPS_NEAREST = 1,
+    /** The full image is always taken. */
+    CMF_MIPMAPS_NONE = 2,
+} CMF_Mipmaps;
+
+/** A channel of an image. A grey image has the same red, green and blue. */
+typedef enum {
+    /** Only for writing: blue for metalness, green for roughness, red for occlusion, alpha for opacity. */
+    CMF_CHANNEL_USUAL = 0,
+    /** The first. */
+    CMF_CHANNEL_RED = 1,
+    /** The second. */
+    CMF_CHANNEL_GREEN = 2,
+    /** The third. */
+    CMF_CHANNEL_BLUE = 3,
+    /** The fourth, which is 1 in an image that has none. */
+    CMF_CHANNEL_ALPHA = 4,
+} CMF_Channel;
 
 /**
  * An open model: one interleaved vertex buffer, one index buffer, and what describes them.
@@ -265,6 +339,15 @@ typedef struct {
     const char *AssetRoot;
     /** Changes to make, or NULL. An edited model has float vertices and one level of detail. */
     const CMF_Edits *Edits;
+    /** The pixels in an image that is decoded, if the library was built to. 0 means the default. */
+    uint64_t MaxPixels;
+    /**
+     * If not 0, the index buffer is padded with zeros to a multiple of 4 bytes, as WebGPU needs, and
+     * CMF_Info::IndexBytes counts them. A stored file that lacks them is copied by CMF_GetBuffers().
+     */
+    uint32_t PadIndices;
+    /** If not 0, the meshes of CMF_ReadParts() have CMF_Mesh::FullMaterials. */
+    uint32_t FullMaterials;
 } CMF_OpenOptions;
 
 /** A box along the axes. */
@@ -305,10 +388,21 @@ typedef struct {
     size_t VertexBytes;
     /** The same for CMF_DecodeFloats(). */
     size_t FloatVertexBytes;
-    /** The size of the index buffer. */
+    /** The size of the index buffer. With CMF_OpenOptions::PadIndices it is a multiple of 4. */
     size_t IndexBytes;
     /** The box around the model. */
     CMF_Bounds Bounds;
+    /** The images that lie inside the model. */
+    uint32_t ImageCount;
+    /**
+     * The #CMF_Axis that is up in the buffers. Only version 2 records this and the next two, so for
+     * other files they tell only what CMF_OpenOptions::Edits did.
+     */
+    uint32_t Up;
+    /** 1 if the depth axis is mirrored and the winding reversed, else 0. */
+    uint32_t LeftHanded;
+    /** 1 if V = 0 is the top of an image, and 0 if it is the bottom. */
+    uint32_t FlipV;
 } CMF_Info;
 
 /** One attribute of a vertex. In a shader, `value = input * Scale + Bias`. */
@@ -337,7 +431,7 @@ typedef struct {
 typedef struct {
     /** The object's name. It may be empty, and need not be unique. */
     const char *Name;
-    /** The number for CMF_GetMaterial(), or -1 for none. */
+    /** The number for CMF_GetMaterial() and CMF_GetFullMaterial(), or -1 for none. */
     int32_t Material;
     /** Its indices in the full model. */
     CMF_Range Indices;
@@ -346,10 +440,11 @@ typedef struct {
 } CMF_Part;
 
 /**
- * A basic metallic-roughness material.
+ * The basics of a metallic-roughness material. CMF_FullMaterial has the rest.
  *
- * A texture is a path relative to the source model, with `/` between folders, or "" for none. The
- * library never opens it. When writing, NULL stands for "".
+ * A texture is a path from the model's folder, with `/` between folders, or "" if there is no image
+ * or it lies inside the model. When writing, NULL stands for "", the material blends if its alpha is
+ * under 1, and it emits its emissive image.
  */
 typedef struct {
     /** Its name, which may be empty. */
@@ -373,6 +468,107 @@ typedef struct {
     /** Emitted light. */
     const char *EmissiveTexture;
 } CMF_Material;
+
+/** An image file that lies inside a model, just as its author saved it. */
+typedef struct {
+    /** `sizeof(CMF_Image)`. */
+    uint32_t StructSize;
+    /** Its number among the model's images, as for CMF_GetImage(). Not read when writing. */
+    uint32_t Number;
+    /** The file's bytes. In an open version 2 model they point into the model's own. */
+    const void *Bytes;
+    /** The number of bytes. */
+    size_t Size;
+    /** Its type, such as "image/png". When writing, NULL lets the bytes tell. */
+    const char *MediaType;
+    /** Its name, which may be empty. When writing, NULL stands for "". */
+    const char *Name;
+} CMF_Image;
+
+/** An image of a material, and how it is sampled. It has either a #Path or an #Image. */
+typedef struct {
+    /** `sizeof(CMF_Texture)`. */
+    uint32_t StructSize;
+    /** 0 for the first UV set, and 1 for the second. */
+    uint32_t UVSet;
+    /**
+     * The image's file, from the model's folder and with `/` between folders, or NULL. For writing,
+     * see CMF_WriteOptions::ImageFolders.
+     */
+    const char *Path;
+    /** The image, if it lies inside the model, or NULL. Textures that share one share the pointer. */
+    const CMF_Image *Image;
+    /**
+     * From the UV set to the image: `u' = t[0] u + t[2] v + t[4]` and `v' = t[1] u + t[3] v + t[5]`.
+     * Six zeros mean no change.
+     */
+    float Transform[6];
+    /** The #CMF_Wrap beyond the left and right edges. */
+    uint32_t WrapU;
+    /** The #CMF_Wrap beyond the top and bottom. */
+    uint32_t WrapV;
+    /** The #CMF_Filter from near by. */
+    uint32_t Magnify;
+    /** The #CMF_Filter from far away, within a mip level. */
+    uint32_t Minify;
+    /** A #CMF_Mipmaps. */
+    uint32_t Mipmaps;
+    /** The #CMF_Channel that holds metalness, roughness, occlusion or opacity. */
+    uint32_t Channel;
+} CMF_Texture;
+
+/**
+ * A metallic-roughness material, as in glTF. A texture multiplies its value, and is NULL if there is none.
+ *
+ * If you copy one that the library lends, or a texture or image, set the copy's `StructSize` again.
+ */
+typedef struct {
+    /** `sizeof(CMF_FullMaterial)`. */
+    uint32_t StructSize;
+    /**
+     * If not 0, a zero means zero where it would stand for a default: in the cutoff, the strengths, the
+     * scale and the textures' transforms. It is 1 in every material that the library lends.
+     */
+    uint32_t ExactZeros;
+    /** Its name, which may be empty. When writing, NULL stands for "". */
+    const char *Name;
+    /** Linear red, green and blue, and alpha. */
+    float BaseColor[4];
+    /** From 0 to 1. */
+    float Metallic;
+    /** From 0 to 1. */
+    float Roughness;
+    /** A #CMF_AlphaMode. */
+    uint32_t AlphaMode;
+    /** With `CMF_ALPHA_MASK`, the least alpha that is drawn. 0 means 0.5. */
+    float AlphaCutoff;
+    /** If not 0, back faces are drawn, with their normals turned round. */
+    uint32_t DoubleSided;
+    /** If not 0, the base colour shows as it is, with no lighting. */
+    uint32_t Unlit;
+    /** The linear colour that it emits. */
+    float Emissive[3];
+    /** Multiplies that colour. 0 means 1. */
+    float EmissiveStrength;
+    /** Multiplies X and Y of the normal map. 0 means 1. */
+    float NormalScale;
+    /** How much the occlusion image counts, up to 1. 0 means 1. */
+    float OcclusionStrength;
+    /** The base colour in sRGB, and alpha. */
+    const CMF_Texture *BaseColorTexture;
+    /** The tangent-space normal map, with green up. */
+    const CMF_Texture *NormalTexture;
+    /** Metalness. */
+    const CMF_Texture *MetallicTexture;
+    /** Roughness. */
+    const CMF_Texture *RoughnessTexture;
+    /** Ambient occlusion. */
+    const CMF_Texture *OcclusionTexture;
+    /** Emitted light in sRGB. */
+    const CMF_Texture *EmissiveTexture;
+    /** Alpha, in place of that of the base colour's image. */
+    const CMF_Texture *OpacityTexture;
+} CMF_FullMaterial;
 
 /** A level of detail. */
 typedef struct {
@@ -444,6 +640,8 @@ typedef struct {
     uint32_t PartCount;
     /** The number of materials. */
     uint32_t MaterialCount;
+    /** A pointer to each of the #MaterialCount materials, in place of #Materials, or NULL. */
+    const CMF_FullMaterial *const *FullMaterials;
 } CMF_Mesh;
 
 /**
@@ -489,6 +687,17 @@ typedef struct {
     const char *ArrayName;
     /** Changes to make to what is written, or NULL. Your arrays stay as they are. */
     const CMF_Edits *Edits;
+    /** A #CMF_Images. */
+    uint32_t Images;
+    /** The number of folders in #ImageFolders. */
+    uint32_t ImageFolderCount;
+    /**
+     * Where your image files are. The materials' paths start from the first folder, and an image under
+     * any of them may be copied or embedded. With none, there is only the folder of the written file.
+     */
+    const char *const *ImageFolders;
+    /** The pixels in an image that is decoded for a `.glb`, if the library was built to. 0 means the default. */
+    uint64_t MaxPixels;
 } CMF_WriteOptions;
 
 /** What CMF_Write() wrote. Set #StructSize, and it fills in the rest. */
@@ -523,6 +732,12 @@ typedef struct {
      * What CMF_WriteOptions::Omit leaves out does not count.
      */
     uint32_t LostAttributes;
+    /** The number of image files that the file holds, has copies of or links to. */
+    uint32_t ImageFileCount;
+    /** The number of things that your user should hear of, such as a missing image. */
+    uint32_t NoteCount;
+    /** As many of them as fit, with a newline between two. They are safe to print. */
+    char Notes[2048];
 } CMF_Written;
 
 /** A copy of a mesh, somewhere in a scene. */
@@ -632,8 +847,14 @@ const CMF_Attribute *CMF_GetAttribute(const CMF_Model *Model, uint32_t Semantic)
 /** A part, counted from 0, or NULL if there is no such part. */
 const CMF_Part *CMF_GetPart(const CMF_Model *Model, uint32_t Part);
 
-/** A material, counted from 0, or NULL if there is no such material. */
+/** The basics of a material, counted from 0, or NULL if there is no such material. */
 const CMF_Material *CMF_GetMaterial(const CMF_Model *Model, uint32_t Material);
+
+/** All of a material, counted from 0, or NULL if there is no such material. */
+const CMF_FullMaterial *CMF_GetFullMaterial(const CMF_Model *Model, uint32_t Material);
+
+/** An image inside the model, counted from 0, or NULL if there is no such image. It is not copied or decoded. */
+const CMF_Image *CMF_GetImage(const CMF_Model *Model, uint32_t Image);
 
 /** A level of detail, from 0 for the full model to the coarsest, or NULL if there is no such level. */
 const CMF_Level *CMF_GetLevel(const CMF_Model *Model, uint32_t Level);
@@ -710,6 +931,9 @@ CMF_Status CMF_WriteInstances(const char *Path,
  * A mesh has one part and at most one material. Its triangles share a position wherever they meet,
  * across seams as well, except that no triangle uses a position twice and no two use the same
  * three. Every attribute has indices: those of the positions if it has one value at each.
+ *
+ * What a version 2 file records of its axes and of V is undone, so the parts are right-handed with V
+ * up. Here CMF_Edits::LeftHanded and CMF_Edits::FlipV describe a file that does not record them.
  *
  * @param Path The file to read. It is validated whole before the first part is given.
  * @param Options NULL for the defaults.

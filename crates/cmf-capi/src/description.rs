@@ -3,12 +3,15 @@
 use std::ffi::c_char;
 use std::ops::Range;
 
-use cmf::{Bounds, Description, Format, Layout, Semantic, View};
+use cmf::{Bounds, Description, Format, Image, Layout, Semantic, View};
 use cmf_runtime::base::memory::{collect, push};
 
 use crate::call::Result;
+use crate::full_material::CMF_FullMaterial;
+use crate::image::{CMF_Image, lend_images};
+use crate::lender::Lender;
 use crate::material::CMF_Material;
-use crate::options::{FORMATS, LAYOUTS};
+use crate::options::{AXES, FORMATS, LAYOUTS};
 
 /// What an attribute of a vertex means.
 #[repr(C)]
@@ -103,10 +106,19 @@ pub struct CMF_Info {
     pub VertexBytes: usize,
     /// The same for CMF_DecodeFloats().
     pub FloatVertexBytes: usize,
-    /// The size of the index buffer.
+    /// The size of the index buffer. With CMF_OpenOptions::PadIndices it is a multiple of 4.
     pub IndexBytes: usize,
     /// The box around the model.
     pub Bounds: CMF_Bounds,
+    /// The images that lie inside the model.
+    pub ImageCount: u32,
+    /// The #CMF_Axis that is up in the buffers. Only version 2 records this and the next two, so for
+    /// other files they tell only what CMF_OpenOptions::Edits did.
+    pub Up: u32,
+    /// 1 if the depth axis is mirrored and the winding reversed, else 0.
+    pub LeftHanded: u32,
+    /// 1 if V = 0 is the top of an image, and 0 if it is the bottom.
+    pub FlipV: u32,
 }
 
 /// One attribute of a vertex. In a shader, `value = input * Scale + Bias`.
@@ -129,7 +141,7 @@ pub struct CMF_Attribute {
 pub struct CMF_Part {
     /// The object's name. It may be empty, and need not be unique.
     pub Name: *const c_char,
-    /// The number for CMF_GetMaterial(), or -1 for none.
+    /// The number for CMF_GetMaterial() and CMF_GetFullMaterial(), or -1 for none.
     pub Material: i32,
     /// Its indices in the full model.
     pub Indices: CMF_Range,
@@ -154,26 +166,29 @@ pub(crate) struct Described {
     pub(crate) attributes: [Option<CMF_Attribute>; Semantic::ALL.len()],
     pub(crate) parts: Vec<CMF_Part>,
     pub(crate) materials: Vec<CMF_Material>,
+    pub(crate) full_materials: Vec<CMF_FullMaterial>,
+    pub(crate) images: Vec<CMF_Image>,
     pub(crate) levels: Vec<CMF_Level>,
     /// What the structs point to.
-    _owned: (Vec<Vec<u8>>, Vec<CMF_Range>),
+    _owned: (Lender, Vec<CMF_Range>),
 }
 
 impl Described {
-    pub(crate) fn new(view: &View, format: Format, layout: Option<Layout>) -> Result<Self> {
+    /// Its images point into the memory of `view`.
+    pub(crate) fn new(view: &View, format: Format, layout: Option<Layout>, pad_indices: bool) -> Result<Self> {
         let model = view.description();
-        let mut texts = Vec::new();
-        let mut keep = |text: &str| keep_text(&mut texts, text);
-        let (mut parts, mut materials, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
+        let mut lender = Lender::default();
+        let images = lend_images(view.images().iter().map(Image::borrowed), &mut lender)?;
+        let (mut parts, mut materials, mut full_materials, mut ranges) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (part, indices) in model.parts.iter().zip(&model.levels[0].ranges) {
             let Material = part.material.map_or(-1, |material| material as i32);
-            push(
-                &mut parts,
-                CMF_Part { Name: keep(&part.name)?, Material, Indices: range(indices), Bounds: bounds(part.bounds) },
-            )?;
+            let Name = lender.text(&part.name)?;
+            push(&mut parts, CMF_Part { Name, Material, Indices: range(indices), Bounds: bounds(part.bounds) })?;
         }
         for material in &model.materials {
-            push(&mut materials, CMF_Material::new(material, &mut keep)?)?;
+            push(&mut materials, CMF_Material::new(material, &mut lender)?)?;
+            push(&mut full_materials, CMF_FullMaterial::new(material, &images, &mut lender)?)?;
         }
         for indices in model.levels.iter().flat_map(|level| &level.ranges) {
             push(&mut ranges, range(indices))?;
@@ -184,14 +199,17 @@ impl Described {
             Error: level.error,
         }))?;
         let attributes = Semantic::ALL.map(|semantic| attribute(model, semantic));
-        Ok(Self { info: info(view, format, layout), attributes, parts, materials, levels, _owned: (texts, ranges) })
+        let info = info(view, format, layout, pad_indices);
+        Ok(Self { info, attributes, parts, materials, full_materials, images, levels, _owned: (lender, ranges) })
     }
 }
 
-fn info(view: &View, format: Format, layout: Option<Layout>) -> CMF_Info {
+fn info(view: &View, format: Format, layout: Option<Layout>, pad_indices: bool) -> CMF_Info {
     let model = view.description();
     let float_stride = model.layout.as_floats().stride;
     let size = |bytes: u64| bytes.try_into().unwrap_or(usize::MAX);
+    // A program that did not ask for padding may count its indices by their bytes.
+    let unpadded = model.index_count() as u64 * model.index_size() as u64;
     CMF_Info {
         Format: FORMATS.iter().position(|&known| known == Some(format)).unwrap_or(0) as u32,
         Layout: LAYOUTS.iter().position(|&known| known == layout).unwrap_or(0) as u32,
@@ -207,8 +225,12 @@ fn info(view: &View, format: Format, layout: Option<Layout>) -> CMF_Info {
         LevelCount: model.levels.len() as u32,
         VertexBytes: size(model.vertex_bytes()),
         FloatVertexBytes: float_stride.saturating_mul(model.vertex_count as usize),
-        IndexBytes: size(model.index_bytes()),
+        IndexBytes: size(if pad_indices { model.index_bytes() } else { unpadded }),
         Bounds: bounds(model.bounds),
+        ImageCount: view.images().len() as u32,
+        Up: AXES.iter().position(|&known| known == model.conventions.up).unwrap_or(0) as u32,
+        LeftHanded: model.conventions.left_handed.into(),
+        FlipV: model.conventions.flip_v.into(),
     }
 }
 
@@ -229,13 +251,4 @@ fn range(indices: &Range<u32>) -> CMF_Range {
 
 fn bounds(Bounds { min, max }: Bounds) -> CMF_Bounds {
     CMF_Bounds { Min: min, Max: max }
-}
-
-/// A C string that lasts as long as `texts`.
-pub(crate) fn keep_text(texts: &mut Vec<Vec<u8>>, text: &str) -> Result<*const c_char> {
-    if text.is_empty() {
-        return Ok(c"".as_ptr());
-    }
-    push(texts, collect((0..text.len() + 1).map(|at| text.as_bytes().get(at).copied().unwrap_or(0)))?)?;
-    Ok(texts[texts.len() - 1].as_ptr().cast())
 }

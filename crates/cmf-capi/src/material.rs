@@ -1,17 +1,19 @@
-//! Materials, both ways.
+//! Basic materials, both ways.
 
 use std::ffi::c_char;
 
 use bytemuck::Zeroable;
-use cmf::{ImageSlot, Material};
+use cmf::{ImageSlot, Material, Textures};
 
 use crate::arguments::string;
 use crate::call::Result;
+use crate::lender::Lender;
 
-/// A basic metallic-roughness material.
+/// The basics of a metallic-roughness material. CMF_FullMaterial has the rest.
 ///
-/// A texture is a path relative to the source model, with `/` between folders, or "" for none. The
-/// library never opens it. When writing, NULL stands for "".
+/// A texture is a path from the model's folder, with `/` between folders, or "" if there is no image
+/// or it lies inside the model. When writing, NULL stands for "", the material blends if its alpha is
+/// under 1, and it emits its emissive image.
 #[repr(C)]
 #[derive(Clone, Copy, Zeroable)]
 pub struct CMF_Material {
@@ -38,17 +40,16 @@ pub struct CMF_Material {
 }
 
 impl CMF_Material {
-    /// `keep` makes a C string that lasts as long as the result.
-    pub(crate) fn new(material: &Material, mut keep: impl FnMut(&str) -> Result<*const c_char>) -> Result<Self> {
+    pub(crate) fn new(material: &Material, lender: &mut Lender) -> Result<Self> {
         let mut lent = Self {
-            Name: keep(&material.name)?,
+            Name: lender.text(&material.name)?,
             BaseColor: material.base_color,
             Metallic: material.metallic,
             Roughness: material.roughness,
             ..Self::zeroed()
         };
         for (slot, path) in lent.images() {
-            *path = keep(&material.textures[slot])?;
+            *path = lender.text(&material.textures[slot])?;
         }
         Ok(lent)
     }
@@ -57,7 +58,7 @@ impl CMF_Material {
     pub(crate) unsafe fn read(mut self) -> Result<Material> {
         // SAFETY: the same contract.
         let text = |text| unsafe { string(text, "a material's name or texture") };
-        let mut textures = columbus_cmf::Textures::default();
+        let mut textures = Textures::default();
         for (slot, path) in self.images() {
             textures[slot] = text(*path)?;
         }

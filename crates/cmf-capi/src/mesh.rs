@@ -4,12 +4,14 @@ use std::ffi::c_char;
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use cmf::{Attribute, Mesh, Part};
+use cmf::{Attribute, Material, Mesh, Part};
 use cmf_runtime::base::memory::push;
 use cmf_runtime::base::parallel::tabulate;
 
-use crate::arguments::{array, string};
+use crate::arguments::{array, growable, string, struct_size};
 use crate::call::{Failure, Result};
+use crate::full_material::CMF_FullMaterial;
+use crate::image::GivenImages;
 use crate::material::CMF_Material;
 
 /// The values of one attribute, and how the corners of triangles map to them.
@@ -71,9 +73,12 @@ pub struct CMF_Mesh {
     pub PartCount: u32,
     /// The number of materials.
     pub MaterialCount: u32,
+    /// A pointer to each of the #MaterialCount materials, in place of #Materials, or NULL.
+    pub FullMaterials: *const *const CMF_FullMaterial,
 }
 
 impl CMF_Mesh {
+    /// The mesh borrows the bytes of the caller's images.
     pub(crate) unsafe fn copy(&self) -> Result<Mesh> {
         let mut arrays = Arrays { corners: (self.TriangleCount as usize).saturating_mul(3), lists: Vec::new() };
         // SAFETY: the same contract.
@@ -85,12 +90,28 @@ impl CMF_Mesh {
             mesh = arrays.attribute(&self.UVs, "UVs")?.into_iter().try_fold(mesh, Mesh::with_uvs)?;
             mesh = arrays.attribute(&self.SecondUVs, "SecondUVs")?.into_iter().try_fold(mesh, Mesh::with_second_uvs)?;
             mesh = arrays.attribute(&self.Colors, "Colors")?.into_iter().try_fold(mesh, Mesh::with_colors)?;
-            let mut materials = Vec::new();
-            for material in array(self.Materials, self.MaterialCount as usize, "Materials")? {
-                push(&mut materials, material.read()?)?;
-            }
-            Ok(mesh.with_parts(self.parts()?, materials)?)
+            let mut images = GivenImages::default();
+            let materials = self.materials(&mut images)?;
+            Ok(mesh.with_parts(self.parts()?, materials)?.with_images(images.all))
         }
+    }
+
+    unsafe fn materials(&self, images: &mut GivenImages) -> Result<Vec<Material>> {
+        let (mut materials, count) = (Vec::new(), self.MaterialCount as usize);
+        // SAFETY: the same contract.
+        unsafe {
+            if self.FullMaterials.is_null() {
+                for material in array(self.Materials, count, "Materials")? {
+                    push(&mut materials, material.read()?)?;
+                }
+            } else {
+                for &material in array(self.FullMaterials, count, "FullMaterials")? {
+                    struct_size(material, "FullMaterial")?;
+                    push(&mut materials, growable(material, "FullMaterial")?.read(images)?)?;
+                }
+            }
+        }
+        Ok(materials)
     }
 
     unsafe fn parts(&self) -> Result<Vec<Part>> {

@@ -10,6 +10,8 @@ use cmf_runtime::base::memory::zeroed;
 use crate::arguments::check_array;
 use crate::call::{CMF_Status, Failure, Result, call};
 use crate::description::{CMF_Attribute, CMF_Info, CMF_Level, CMF_Part, Described};
+use crate::full_material::CMF_FullMaterial;
+use crate::image::CMF_Image;
 use crate::material::CMF_Material;
 use crate::open::CMF_Model;
 
@@ -34,10 +36,22 @@ pub extern "C" fn CMF_GetPart(Model: Option<&CMF_Model>, Part: u32) -> *const CM
     lend(Model, |model| item(&model.parts, Part, "part"))
 }
 
-/// A material, counted from 0, or NULL if there is no such material.
+/// The basics of a material, counted from 0, or NULL if there is no such material.
 #[unsafe(no_mangle)]
 pub extern "C" fn CMF_GetMaterial(Model: Option<&CMF_Model>, Material: u32) -> *const CMF_Material {
     lend(Model, |model| item(&model.materials, Material, "material"))
+}
+
+/// All of a material, counted from 0, or NULL if there is no such material.
+#[unsafe(no_mangle)]
+pub extern "C" fn CMF_GetFullMaterial(Model: Option<&CMF_Model>, Material: u32) -> *const CMF_FullMaterial {
+    lend(Model, |model| item(&model.full_materials, Material, "material"))
+}
+
+/// An image inside the model, counted from 0, or NULL if there is no such image. It is not copied or decoded.
+#[unsafe(no_mangle)]
+pub extern "C" fn CMF_GetImage(Model: Option<&CMF_Model>, Image: u32) -> *const CMF_Image {
+    lend(Model, |model| item(&model.images, Image, "image"))
 }
 
 /// A level of detail, from 0 for the full model to the coarsest, or NULL if there is no such level.
@@ -88,15 +102,16 @@ pub unsafe extern "C" fn CMF_GetBuffers(
 
 impl CMF_Model {
     fn buffers(&self) -> Result<[*const u8; 2]> {
-        let view = self.viewed.borrow_dependent();
-        if let Some((vertices, indices)) = view.vertices().zip(view.indices()) {
+        let (view, info) = (self.viewed.borrow_dependent(), &self.described.info);
+        // A file from release 0.1 may lack the padding, and is then copied as a packed one is decoded.
+        let indices = view.indices().filter(|indices| indices.len() >= info.IndexBytes);
+        if let Some((vertices, indices)) = view.vertices().zip(indices) {
             return Ok([vertices.as_ptr(), indices.as_ptr()]);
         }
         let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
         let buffers = match &*unpacked {
             Some(buffers) => buffers,
             None => {
-                let info = &self.described.info;
                 let (mut vertices, mut indices) = (zeroed(info.VertexBytes)?, zeroed(info.IndexBytes)?);
                 view.decode(&mut vertices, &mut indices)?;
                 unpacked.insert([vertices, indices])

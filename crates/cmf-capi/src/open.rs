@@ -10,7 +10,7 @@ use cmf::{Limits, LoadOptions, Source, View, Viewable};
 use crate::arguments::{array, check_array, choice, growable, path};
 use crate::call::{CMF_Status, Result, call, threads};
 use crate::description::Described;
-use crate::options::{CMF_Edits, FORMATS, edits};
+use crate::options::{CMF_Edits, FORMATS, edits, limit};
 
 /// An open model: one interleaved vertex buffer, one index buffer, and what describes them.
 ///
@@ -33,11 +33,11 @@ self_cell::self_cell! {
 }
 
 impl CMF_Model {
-    fn new(memory: Viewable<'static>) -> Result<Self> {
+    fn new(memory: Viewable<'static>, pad_indices: bool) -> Result<Self> {
         let (format, layout) = (memory.format, memory.layout);
         let viewed = Viewed::try_new(memory, |memory| memory.view())?;
         Ok(Self {
-            described: Described::new(viewed.borrow_dependent(), format, layout)?,
+            described: Described::new(viewed.borrow_dependent(), format, layout, pad_indices)?,
             viewed,
             unpacked: Mutex::default(),
         })
@@ -67,12 +67,18 @@ pub struct CMF_OpenOptions {
     pub AssetRoot: *const c_char,
     /// Changes to make, or NULL. An edited model has float vertices and one level of detail.
     pub Edits: *const CMF_Edits,
+    /// The pixels in an image that is decoded, if the library was built to. 0 means the default.
+    pub MaxPixels: u64,
+    /// If not 0, the index buffer is padded with zeros to a multiple of 4 bytes, as WebGPU needs, and
+    /// CMF_Info::IndexBytes counts them. A stored file that lacks them is copied by CMF_GetBuffers().
+    pub PadIndices: u32,
+    /// If not 0, the meshes of CMF_ReadParts() have CMF_Mesh::FullMaterials.
+    pub FullMaterials: u32,
 }
 
 impl CMF_OpenOptions {
     /// The library's options, under the contract of [`crate::arguments`].
     pub(crate) unsafe fn read(&self) -> Result<LoadOptions> {
-        let or = |value: u64, default| if value == 0 { default } else { value };
         let default = Limits::default();
         // SAFETY: the same contract.
         let (asset_root, edits) = unsafe {
@@ -83,11 +89,11 @@ impl CMF_OpenOptions {
             asset_root: asset_root.map(Into::into),
             edits,
             limits: Limits {
-                triangles: or(self.MaxTriangles, default.triangles),
-                decompressed_bytes: or(self.MaxDecompressedBytes, default.decompressed_bytes),
-                nesting: or(self.MaxNesting.into(), default.nesting.into()) as u32,
-                instances: or(self.MaxInstances, default.instances),
-                ..default
+                triangles: limit(self.MaxTriangles, default.triangles),
+                decompressed_bytes: limit(self.MaxDecompressedBytes, default.decompressed_bytes),
+                nesting: limit(self.MaxNesting.into(), default.nesting.into()) as u32,
+                instances: limit(self.MaxInstances, default.instances),
+                pixels: limit(self.MaxPixels, default.pixels),
             },
             threads: threads(self.Threads),
             ..LoadOptions::default()
@@ -136,11 +142,12 @@ unsafe fn open(
 ) -> Result<()> {
     check_array(out, 1, "OutModel")?;
     // SAFETY: the pointers are as documented.
-    let (source, options) = unsafe {
+    let (source, options, pad_indices) = unsafe {
         out.write(ptr::null_mut());
-        (source?, growable(options, "Options")?.read()?)
+        let (source, given) = (source?, growable(options, "Options")?);
+        (source, given.read()?, given.PadIndices != 0)
     };
-    let model = Box::new(CMF_Model::new(Viewable::load(source, &options)?)?);
+    let model = Box::new(CMF_Model::new(Viewable::load(source, &options)?, pad_indices)?);
     // SAFETY: the pointer is as documented.
     unsafe { out.write(Box::into_raw(model)) };
     Ok(())

@@ -80,6 +80,9 @@ pub enum CMF_Axis {
     CMF_AXIS_Z = 1,
 }
 
+/// What each [`CMF_Axis`] means.
+pub(crate) const AXES: [Axis; 2] = [Axis::Y, Axis::Z];
+
 /// Which normals a model gets.
 #[repr(C)]
 pub enum CMF_Normals {
@@ -125,9 +128,13 @@ pub struct CMF_Edits {
     pub Reserved: u32,
 }
 
+/// A limit for which 0 means the default.
+pub(crate) fn limit(given: u64, default: u64) -> u64 {
+    if given == 0 { default } else { given }
+}
+
 /// The edits that a pointer asks for, under the contract of [`crate::arguments`].
 pub(crate) unsafe fn edits(edits: *const CMF_Edits) -> Result<Edits> {
-    const AXES: [Axis; 2] = [Axis::Y, Axis::Z];
     // SAFETY: the same contract.
     let edits = unsafe { growable(edits, "Edits") }?;
     let mut only = Vec::new();

@@ -1,6 +1,7 @@
 //! Reading a model for a program that edits it.
 
 use std::ffi::{c_char, c_void};
+use std::mem::offset_of;
 use std::ptr;
 
 use bytemuck::Zeroable;
@@ -8,7 +9,9 @@ use cmf::{Attribute, Mesh};
 
 use crate::arguments::{growable, path};
 use crate::call::{CMF_Status, Failure, Result, call};
-use crate::description::keep_text;
+use crate::full_material::CMF_FullMaterial;
+use crate::image::{CMF_Image, lend_images};
+use crate::lender::Lender;
 use crate::material::CMF_Material;
 use crate::mesh::{CMF_Array, CMF_Mesh, CMF_MeshPart};
 use crate::open::CMF_OpenOptions;
@@ -21,6 +24,9 @@ pub type CMF_PartCallback = Option<unsafe extern "C" fn(Part: *const CMF_Mesh, U
 /// A mesh has one part and at most one material. Its triangles share a position wherever they meet,
 /// across seams as well, except that no triangle uses a position twice and no two use the same
 /// three. Every attribute has indices: those of the positions if it has one value at each.
+///
+/// What a version 2 file records of its axes and of V is undone, so the parts are right-handed with V
+/// up. Here CMF_Edits::LeftHanded and CMF_Edits::FlipV describe a file that does not record them.
 ///
 /// @param Path The file to read. It is validated whole before the first part is given.
 /// @param Options NULL for the defaults.
@@ -35,29 +41,38 @@ pub unsafe extern "C" fn CMF_ReadParts(
 ) -> CMF_Status {
     call(|| {
         // SAFETY: the pointers are as documented.
-        let (path, options) = unsafe { (path(Path, "Path")?, growable(Options, "Options")?.read()?) };
+        let (path, given) = unsafe { (path(Path, "Path")?, growable(Options, "Options")?) };
+        // SAFETY: as above.
+        let mut options = unsafe { given.read() }?;
+        options.edits.restore = true;
         let callback = Callback.ok_or_else(|| Failure::null("Callback"))?;
         let mesh = cmf::load(path, &options)?.mesh;
+        let mut lender = Lender::default();
+        let images = (given.FullMaterials != 0).then(|| lend_images(mesh.images(), &mut lender)).transpose()?;
         (0..mesh.parts().len()).try_for_each(|part| {
             let part = cmf::connected(&mesh, part, options.threads)?;
             // SAFETY: the callback is as documented.
-            lend(&part, |lent| unsafe { callback(lent, User) })
+            lend(&part, images.as_deref(), |lent| unsafe { callback(lent, User) })
         })
     })
 }
 
-/// Shows a mesh of one part to `borrower` as C sees it.
-fn lend(mesh: &Mesh, borrower: impl FnOnce(&CMF_Mesh)) -> Result<()> {
-    let mut texts = Vec::new();
-    let mut keep = |text: &str| keep_text(&mut texts, text);
-    let material = mesh.materials().first().map(|material| CMF_Material::new(material, &mut keep)).transpose()?;
+/// Shows a mesh of one part to `borrower` as C sees it. Its material is also in full if it has `images` to point into.
+fn lend(mesh: &Mesh, images: Option<&[CMF_Image]>, borrower: impl FnOnce(&CMF_Mesh)) -> Result<()> {
+    let (mut lender, source) = (Lender::default(), mesh.materials().first());
+    let material = source.map(|source| CMF_Material::new(source, &mut lender)).transpose()?;
+    let full =
+        source.zip(images).map(|(source, images)| CMF_FullMaterial::new(source, images, &mut lender)).transpose()?;
+    let full = full.as_ref().map(ptr::from_ref);
+    // A program may copy the struct and write the copy, so its size is never more than the program knows.
+    let size = if images.is_some() { size_of::<CMF_Mesh>() } else { offset_of!(CMF_Mesh, FullMaterials) };
     let part = CMF_MeshPart {
-        Name: keep(&mesh.parts()[0].name)?,
+        Name: lender.text(&mesh.parts()[0].name)?,
         Material: if material.is_some() { 0 } else { -1 },
         TriangleCount: mesh.triangle_count() as u32,
     };
     borrower(&CMF_Mesh {
-        StructSize: size_of::<CMF_Mesh>() as u32,
+        StructSize: size as u32,
         TriangleCount: part.TriangleCount,
         Positions: array(Some(mesh.positions())),
         Normals: array(mesh.normals()),
@@ -70,6 +85,7 @@ fn lend(mesh: &Mesh, borrower: impl FnOnce(&CMF_Mesh)) -> Result<()> {
         Materials: material.as_ref().map_or(ptr::null(), ptr::from_ref),
         PartCount: 1,
         MaterialCount: material.is_some().into(),
+        FullMaterials: full.as_ref().map_or(ptr::null(), ptr::from_ref),
     });
     Ok(())
 }

@@ -1,16 +1,18 @@
 //! Writing a model with every option.
 
 use std::ffi::c_char;
+use std::path::{Path, PathBuf};
 use std::ptr;
 
 use bytemuck::Zeroable;
-use cmf::{Attributes, Mesh, Quantization, SaveOptions};
+use cmf::{Attributes, Images, Limits, Mesh, Quantization, SaveOptions};
+use cmf_runtime::base::memory::push;
 use cmf_runtime::base::parallel::with_threads;
 
-use crate::arguments::{choice, growable, path, string, struct_size};
+use crate::arguments::{array, choice, growable, path, string, struct_size};
 use crate::call::{CMF_Status, Failure, Result, call, threads};
 use crate::mesh::CMF_Mesh;
-use crate::options::{CMF_Edits, FORMATS, LAYOUTS, edits};
+use crate::options::{CMF_Edits, FORMATS, LAYOUTS, edits, limit};
 use crate::written::CMF_Written;
 
 /// Attributes to leave out of a file. Combine them with `|`.
@@ -25,6 +27,26 @@ pub enum CMF_Omit {
     /// Vertex colours.
     CMF_OMIT_COLORS = 8,
 }
+
+/// Where a written model's images go. One that is not under CMF_WriteOptions::ImageFolders is linked.
+#[repr(C)]
+#[allow(dead_code, reason = "only C names the enumerators")]
+pub enum CMF_Images {
+    /// A CMF_Image stays inside, a `.glb` holds all its images, and any other is copied.
+    CMF_IMAGES_DEFAULT = 0,
+    /// Inside the file.
+    CMF_IMAGES_EMBED = 1,
+    /// Into files beside it, under the paths that they had.
+    CMF_IMAGES_COPY = 2,
+    /// Nowhere: its paths lead to your files. A CMF_Image is treated as by default.
+    CMF_IMAGES_LINK = 3,
+    /// The materials lose their images.
+    CMF_IMAGES_NONE = 4,
+}
+
+/// What each [`CMF_Images`] means.
+const IMAGES: [Option<Images>; 5] =
+    [None, Some(Images::Embed), Some(Images::Copy), Some(Images::Link), Some(Images::None)];
 
 /// How to write a model. An option that cannot apply to the format is an error.
 ///
@@ -67,6 +89,15 @@ pub struct CMF_WriteOptions {
     pub ArrayName: *const c_char,
     /// Changes to make to what is written, or NULL. Your arrays stay as they are.
     pub Edits: *const CMF_Edits,
+    /// A #CMF_Images.
+    pub Images: u32,
+    /// The number of folders in #ImageFolders.
+    pub ImageFolderCount: u32,
+    /// Where your image files are. The materials' paths start from the first folder, and an image under
+    /// any of them may be copied or embedded. With none, there is only the folder of the written file.
+    pub ImageFolders: *const *const c_char,
+    /// The pixels in an image that is decoded for a `.glb`, if the library was built to. 0 means the default.
+    pub MaxPixels: u64,
 }
 
 impl CMF_WriteOptions {
@@ -103,10 +134,22 @@ impl CMF_WriteOptions {
             },
             // SAFETY: the same contract.
             name: (!self.ArrayName.is_null()).then(|| unsafe { string(self.ArrayName, "ArrayName") }).transpose()?,
+            images: choice(self.Images, &IMAGES, "Images")?,
             force: self.Force != 0,
             threads: threads(self.Threads),
-            ..SaveOptions::default()
         })
+    }
+
+    /// The folders of a mesh that goes to `output`, under the contract of [`crate::arguments`].
+    unsafe fn image_folders(&self, output: &Path) -> Result<Vec<PathBuf>> {
+        let named = |folder: &Path| if folder.as_os_str().is_empty() { ".".into() } else { folder.to_owned() };
+        let mut folders = Vec::new();
+        // SAFETY: the same contract.
+        for &folder in unsafe { array(self.ImageFolders, self.ImageFolderCount as usize, "ImageFolders") }? {
+            // SAFETY: the same contract.
+            push(&mut folders, named(unsafe { path(folder, "a folder in ImageFolders") }?))?;
+        }
+        Ok(if folders.is_empty() { Vec::from_iter(output.parent().map(named)) } else { folders })
     }
 }
 
@@ -146,7 +189,9 @@ pub(crate) unsafe fn write(
         let options = given.read()?;
         let edits = edits(given.Edits)?.for_output(options.attributes);
         let report_size = (!out.is_null()).then(|| struct_size(out, "OutWritten")).transpose()?;
-        let mesh = with_threads(options.threads, || make(options.threads))?;
+        let limits = Limits { pixels: limit(given.MaxPixels, Limits::default().pixels), ..Limits::default() };
+        let folders = given.image_folders(path)?;
+        let mesh = with_threads(options.threads, || make(options.threads))?.with_image_folders(folders, &limits);
         let saved = cmf::save(&cmf::edit(mesh, &edits, options.threads)?, path, &options)?;
         if let Some(size) = report_size {
             let written = CMF_Written::new(size, &saved);

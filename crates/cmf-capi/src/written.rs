@@ -18,6 +18,14 @@ pub enum CMF_Loss {
     CMF_LOSS_IMAGE_LINKS = 4,
     /// Something that has no flag. CMF_Written::LeftOut names it.
     CMF_LOSS_OTHER = 8,
+    /// Some or all of the images.
+    CMF_LOSS_IMAGES = 16,
+    /// The UV set or the transform of some images.
+    CMF_LOSS_IMAGE_PLACEMENT = 32,
+    /// Something else of a material. CMF_Written::LeftOut names it.
+    CMF_LOSS_MATERIAL_VALUES = 64,
+    /// The record of which way is up.
+    CMF_LOSS_CONVENTIONS = 128,
 }
 
 /// What CMF_Write() wrote. Set #StructSize, and it fills in the rest.
@@ -49,6 +57,12 @@ pub struct CMF_Written {
     /// The bit `1 << semantic` for each #CMF_Semantic that the mesh has and the format cannot hold.
     /// What CMF_WriteOptions::Omit leaves out does not count.
     pub LostAttributes: u32,
+    /// The number of image files that the file holds, has copies of or links to.
+    pub ImageFileCount: u32,
+    /// The number of things that your user should hear of, such as a missing image.
+    pub NoteCount: u32,
+    /// As many of them as fit, with a newline between two. They are safe to print.
+    pub Notes: [c_char; 2048],
 }
 
 impl CMF_Written {
@@ -61,6 +75,10 @@ impl CMF_Written {
                 Loss::Parts => losses |= CMF_Loss::CMF_LOSS_PARTS as u32,
                 Loss::Materials => losses |= CMF_Loss::CMF_LOSS_MATERIALS as u32,
                 Loss::ImageLinks => losses |= CMF_Loss::CMF_LOSS_IMAGE_LINKS as u32,
+                Loss::Images | Loss::EmbeddedImages => losses |= CMF_Loss::CMF_LOSS_IMAGES as u32,
+                Loss::TextureTransforms => losses |= CMF_Loss::CMF_LOSS_IMAGE_PLACEMENT as u32,
+                Loss::OfMaterial(_) => losses |= CMF_Loss::CMF_LOSS_MATERIAL_VALUES as u32,
+                Loss::Conventions => losses |= CMF_Loss::CMF_LOSS_CONVENTIONS as u32,
                 _ => losses |= CMF_Loss::CMF_LOSS_OTHER as u32,
             }
         }
@@ -71,23 +89,26 @@ impl CMF_Written {
             CollapsedCount: saved.collapsed as u32,
             Bytes: saved.bytes,
             PositionError: saved.position_error.unwrap_or(0.0),
-            LeftOut: listed(&saved.left_out),
+            LeftOut: listed(&saved.left_out, ", "),
             PositionBits: saved.position_bits.unwrap_or(0).into(),
             DamagedCount: saved.damaged_parts.len() as u32,
-            Damaged: listed(&saved.damaged_parts),
+            Damaged: listed(&saved.damaged_parts, ", "),
             Losses: losses,
             LostAttributes: attributes,
+            ImageFileCount: saved.image_files.len() as u32,
+            NoteCount: saved.notes.len() as u32,
+            Notes: listed(&saved.notes, "\n"),
         }
     }
 }
 
-/// As many whole names as fit, with commas between them.
-fn listed<const N: usize>(names: &[impl AsRef<str>]) -> [c_char; N] {
+/// As many whole names as fit, with `separator` between them.
+fn listed<const N: usize>(names: &[impl AsRef<str>], separator: &str) -> [c_char; N] {
     let mut list = String::new();
     for name in names.iter().map(AsRef::as_ref) {
-        let comma = if list.is_empty() { "" } else { ", " };
-        if !name.is_empty() && list.len() + comma.len() + name.len() < N {
-            list.extend([comma, name]);
+        let before = if list.is_empty() { "" } else { separator };
+        if !name.is_empty() && list.len() + before.len() + name.len() < N {
+            list.extend([before, name]);
         }
     }
     c_text(&list)

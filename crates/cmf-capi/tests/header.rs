@@ -1,9 +1,10 @@
 //! `cmf.h` is what the Rust source says, and agrees with the library's tables.
 
+use std::fmt::Debug;
 use std::path::Path;
 use std::{env, fs};
 
-use cmf_runtime::{Semantic, VertexFormat};
+use cmf_runtime::{AlphaMode, Channel, Filter, Mipmaps, Semantic, VertexFormat, Wrap};
 
 #[test]
 fn the_header_matches_the_source() {
@@ -44,4 +45,19 @@ fn the_header_numbers_attributes_and_their_formats_as_the_library_does() {
     let formats = (0..256).filter_map(VertexFormat::from_number);
     let formats = Vec::from_iter(formats.map(|format| line(&format!("{format:?}"), format as u32)));
     assert_eq!(enumerators("CMF_VertexFormat"), formats);
+}
+
+#[test]
+fn the_header_numbers_the_choices_of_a_material_as_the_library_does() {
+    fn lines(prefix: &str, all: &[impl Debug], first: u32) -> Vec<String> {
+        all.iter()
+            .zip(first..)
+            .map(|(choice, number)| format!("CMF_{prefix}_{choice:?} = {number},").to_uppercase())
+            .collect()
+    }
+    assert_eq!(enumerators("CMF_AlphaMode"), lines("ALPHA", AlphaMode::ALL, 0));
+    assert_eq!(enumerators("CMF_Wrap"), lines("WRAP", Wrap::ALL, 0));
+    assert_eq!(enumerators("CMF_Filter"), lines("FILTER", Filter::ALL, 0));
+    assert_eq!(enumerators("CMF_Mipmaps"), lines("MIPMAPS", Mipmaps::ALL, 0));
+    assert_eq!(enumerators("CMF_Channel")[1..], lines("CHANNEL", Channel::ALL, 1));
 }

@@ -74,6 +74,16 @@ fn reports_and_errors_in_a_program_s_own_words() {
 }
 
 #[test]
+fn materials_and_images() {
+    run_c("materials");
+}
+
+#[test]
+fn conventions_and_index_padding() {
+    run_c("buffers");
+}
+
+#[test]
 fn scenes() {
     run_c("scenes");
 }
@@ -96,7 +106,7 @@ fn the_manual_s_programs_print_what_it_says() {
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("example.c");
     let programs = Vec::from_iter(manual.split("```c\n").skip(1).map(|rest| rest.split_once("```").unwrap().0));
-    assert_eq!(programs.len(), 4);
+    assert_eq!(programs.len(), 5);
     for program in programs {
         fs::write(&source, program).unwrap();
         let promised = program.split_once("/* Prints: ").unwrap().1.split_once(" */").unwrap().0;
