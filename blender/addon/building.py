@@ -1,14 +1,9 @@
-"""Blender's meshes and materials from a file's parts."""
-
-from pathlib import Path
+"""Blender's meshes from a file's parts."""
 
 import bpy
 import numpy as np
-from bpy_extras.image_utils import load_image
-from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 
-from .materials import TEXTURES
-from .parts import Attribute, Material, Part
+from .parts import Attribute, Part
 
 
 def build_mesh(part: Part, name: str, fixed_normals: bool) -> bpy.types.Mesh:
@@ -52,33 +47,3 @@ def set_normals(mesh: bpy.types.Mesh, normals: Attribute) -> None:
         mesh.normals_split_custom_set_from_vertices(records.tolist())
     else:
         mesh.normals_split_custom_set(records.astype(object).take(normals.indices).tolist())
-
-
-def build_material(source: Material, folder: Path) -> bpy.types.Material:
-    material = bpy.data.materials.new(source.name or "Material")
-    shader = PrincipledBSDFWrapper(material, is_readonly=False)
-    shader.base_color, shader.alpha = source.base_color[:3], source.base_color[3]
-    shader.metallic, shader.roughness = source.metallic, source.roughness
-    material.diffuse_color = source.base_color
-    paths = dict(source.textures)
-    for key, path in paths.items():
-        # A model must not send Blender to another drive or a network share.
-        relative = Path(path).name if Path(path).anchor else path
-        image = load_image(str(folder / relative), place_holder=True, check_existing=True)
-        getattr(shader, TEXTURES[key][1]).image = image
-    if "EmissiveTexture" in paths:
-        shader.emission_strength = 1
-    if "MetallicTexture" in paths and paths["MetallicTexture"] == paths.get("RoughnessTexture"):
-        split_channels(material.node_tree, shader)
-    return material
-
-
-def split_channels(tree: bpy.types.NodeTree, shader: PrincipledBSDFWrapper) -> None:
-    """One image for both has roughness in green and metalness in blue."""
-    image, spare = shader.roughness_texture.node_image, shader.metallic_texture.node_image
-    channels = tree.nodes.new("ShaderNodeSeparateColor")
-    channels.location = spare.location
-    tree.nodes.remove(spare)
-    tree.links.new(image.outputs["Color"], channels.inputs["Color"])
-    tree.links.new(channels.outputs["Green"], shader.node_principled_bsdf.inputs["Roughness"])
-    tree.links.new(channels.outputs["Blue"], shader.node_principled_bsdf.inputs["Metallic"])

@@ -10,6 +10,7 @@ from ctypes import (
     c_float,
     c_int,
     c_int32,
+    c_size_t,
     c_uint32,
     c_uint64,
     c_void_p,
@@ -23,6 +24,13 @@ CMF_AXIS_Y, CMF_AXIS_Z = 0, 1
 CMF_OMIT_NORMALS, CMF_OMIT_UVS, CMF_OMIT_TANGENTS, CMF_OMIT_COLORS = 1, 2, 4, 8
 CMF_LOSS_PARTS, CMF_LOSS_MATERIALS = 1, 2
 CMF_TANGENT, CMF_SECOND_UV, CMF_COLOR = 2, 4, 5
+CMF_ALPHA_OPAQUE, CMF_ALPHA_MASK, CMF_ALPHA_BLEND = 0, 1, 2
+CMF_WRAP_REPEAT, CMF_WRAP_CLAMP, CMF_WRAP_MIRROR = 0, 1, 2
+CMF_FILTER_NEAREST = 1
+CMF_CHANNEL_USUAL, CMF_CHANNEL_RED, CMF_CHANNEL_ALPHA = 0, 1, 4
+
+# A material has a field for each, such as NormalTexture.
+IMAGE_SLOTS = ("BaseColor", "Normal", "Metallic", "Roughness", "Occlusion", "Emissive", "Opacity")
 
 
 def fields(kind: type, names: str) -> list[tuple[str, Any]]:
@@ -41,13 +49,37 @@ class CMF_MeshPart(Structure):
     _fields_ = (("Name", c_char_p), ("Material", c_int32), ("TriangleCount", c_uint32))
 
 
-class CMF_Material(Structure):
+class CMF_Image(Structure):
     _fields_ = (
+        *fields(c_uint32, "StructSize Number"),
+        ("Bytes", c_void_p),
+        ("Size", c_size_t),
+        *fields(c_char_p, "MediaType Name"),
+    )
+
+
+class CMF_Texture(Structure):
+    _fields_ = (
+        *fields(c_uint32, "StructSize UVSet"),
+        ("Path", c_char_p),
+        ("Image", POINTER(CMF_Image)),
+        ("Transform", c_float * 6),
+        *fields(c_uint32, "WrapU WrapV Magnify Minify Mipmaps Channel"),
+    )
+
+
+class CMF_FullMaterial(Structure):
+    _fields_ = (
+        *fields(c_uint32, "StructSize ExactZeros"),
         ("Name", c_char_p),
         ("BaseColor", c_float * 4),
         *fields(c_float, "Metallic Roughness"),
-        *fields(c_char_p, "BaseColorTexture NormalTexture MetallicTexture RoughnessTexture"),
-        *fields(c_char_p, "OcclusionTexture EmissiveTexture"),
+        ("AlphaMode", c_uint32),
+        ("AlphaCutoff", c_float),
+        *fields(c_uint32, "DoubleSided Unlit"),
+        ("Emissive", c_float * 3),
+        *fields(c_float, "EmissiveStrength NormalScale OcclusionStrength"),
+        *((f"{slot}Texture", POINTER(CMF_Texture)) for slot in IMAGE_SLOTS),
     )
 
 
@@ -56,9 +88,9 @@ class CMF_Mesh(Structure):
         *fields(c_uint32, "StructSize TriangleCount"),
         *fields(CMF_Array, "Positions Normals Tangents UVs SecondUVs Colors"),
         ("Parts", POINTER(CMF_MeshPart)),
-        ("TriangleParts", c_void_p),
-        ("Materials", POINTER(CMF_Material)),
+        *fields(c_void_p, "TriangleParts Materials"),
         *fields(c_uint32, "PartCount MaterialCount"),
+        ("FullMaterials", POINTER(POINTER(CMF_FullMaterial))),
     )
 
 
@@ -84,6 +116,9 @@ class CMF_WriteOptions(Structure):
         *fields(c_uint32, "PositionBits UVBits NormalBits Lods Omit Force Threads Reserved"),
         ("ArrayName", c_char_p),
         ("Edits", POINTER(CMF_Edits)),
+        *fields(c_uint32, "Images ImageFolderCount"),
+        ("ImageFolders", POINTER(c_char_p)),
+        ("MaxPixels", c_uint64),
     )
 
 
@@ -95,7 +130,8 @@ class CMF_Written(Structure):
         ("LeftOut", c_char * 128),
         *fields(c_uint32, "PositionBits DamagedCount"),
         ("Damaged", c_char * 256),
-        *fields(c_uint32, "Losses LostAttributes"),
+        *fields(c_uint32, "Losses LostAttributes ImageFileCount NoteCount"),
+        ("Notes", c_char * 2048),
     )
 
 
@@ -105,6 +141,8 @@ class CMF_OpenOptions(Structure):
         *fields(c_uint64, "MaxTriangles MaxDecompressedBytes MaxInstances"),
         ("AssetRoot", c_char_p),
         ("Edits", POINTER(CMF_Edits)),
+        ("MaxPixels", c_uint64),
+        *fields(c_uint32, "PadIndices FullMaterials"),
     )
 
 

@@ -1,7 +1,7 @@
 """What the export operators share: which objects go to which files, and where they sit."""
 
 import os
-from ctypes import pointer
+from ctypes import c_char_p, pointer
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from .materials import SlotTable
 from .panel import option_labels, row, section
 from .progress import Progress, progress
 from .scene import sculpting_paused, visible_instances
-from .summary import summary
+from .summary import material_reports, summary
 
 ORIGINS = [
     ("OBJECT", "Object", "Put the object's own origin at the origin of its file"),
@@ -98,10 +98,13 @@ class Exporter(ExportHelper, Axes):
         geometry = Geometry(uvs=self.write_texcoords or wants_tangents, colors=wants_colors)
 
         only, place = self.chosen_objects(context)
+        slot_table = SlotTable(holds_materials=options.Layout == cmf_h.CMF_LAYOUT_V2)
         with sculpting_paused(context):
-            found = visible_instances(context, only, geometry, SlotTable(folder), lambda done: show_progress(done / 2))
+            found = visible_instances(context, only, geometry, slot_table, lambda done: show_progress(done / 2))
         if not found:
             raise CmfError(f"Nothing to export: {place} has no visible object with faces")
+        folders = slot_table.images.folders(folder)
+        options.ImageFolders, options.ImageFolderCount = (c_char_p * len(folders))(*folders), len(folders)
 
         files = (
             self.files_for_objects(found, folder)
@@ -116,6 +119,8 @@ class Exporter(ExportHelper, Axes):
                 if not edits.Tangents:
                     self.report({"WARNING"}, f"{os.path.basename(path)} has no tangents, because it has no UVs")
             written.append(write(path, instances, options, option_labels(self)))
+        for text in material_reports(slot_table.left_out, written):
+            self.report({"WARNING"}, text)
         return written
 
     def chosen_objects(self, context: bpy.types.Context) -> tuple[set[bpy.types.Object] | None, str]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .cmf_h import CMF_Array, CMF_Mesh
-from .materials import Slots
+from .materials import Slots, uv_maps
 
 MESH_SIZE = sizeof(CMF_Mesh)
 ABSENT = CMF_Array()
@@ -68,9 +68,8 @@ class Geometry:
         else:
             normals = self.attribute(mesh.corner_normals, "vector", 3, by_loop)
         uvs = second_uvs = colors = ABSENT
-        if self.wants_uvs and (layers := mesh.uv_layers.values()):
+        if self.wants_uvs and (layers := uv_maps(mesh)):
             if len(layers) > 1:
-                layers.sort(key=lambda layer: not layer.active_render)
                 second_uvs = self.attribute(layers[1].uv, "vector", 2, by_loop)
             uvs = self.attribute(layers[0].uv, "vector", 2, by_loop)
         if self.wants_colors and (layers := mesh.color_attributes):
@@ -81,7 +80,7 @@ class Geometry:
         arrays = (positions, normals, ABSENT, uvs, second_uvs, colors)
         triangle_parts = self.triangle_slots(mesh, count, len(parts))
         self.meshes.append(
-            CMF_Mesh(MESH_SIZE, count, *arrays, parts, triangle_parts, materials, len(parts), len(materials))
+            CMF_Mesh(MESH_SIZE, count, *arrays, parts, triangle_parts, None, len(parts), len(materials), materials)
         )
         return self.meshes[-1]
 

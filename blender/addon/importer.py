@@ -1,6 +1,5 @@
 """File > Import > Columbus Model Format, and drag and drop."""
 
-import functools
 from pathlib import Path
 
 import bpy
@@ -8,11 +7,12 @@ from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from .axes import Axes
-from .building import build_material, build_mesh
+from .building import build_mesh
 from .library import CmfError
 from .panel import option_labels, row, section
 from .parts import read_parts
 from .progress import progress
+from .shading import Shading
 
 FROM_BLENDER = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 HAS_FIXED_NORMALS = bpy.app.version >= (4, 5)
@@ -59,13 +59,13 @@ class ImportCmf(ImportHelper, Axes, bpy.types.Operator):
                 except CmfError as error:
                     self.report({"ERROR"}, str(error))
                     continue
-                material = functools.cache(functools.partial(build_material, folder=path.absolute().parent))
+                shading = Shading(path.absolute().parent)
                 for done, part in enumerate(parts):
                     show_progress((number + done / len(parts)) / len(paths))
                     name = part.name or path.stem.encode(errors="replace").decode()
                     mesh = build_mesh(part, name, self.fixed_normals and HAS_FIXED_NORMALS)
                     if part.material:
-                        mesh.materials.append(material(part.material))
+                        mesh.materials.append(shading.material(part.material))
                     objects.append(bpy.data.objects.new(name, mesh))
         if not objects:
             return {"CANCELLED"}

@@ -1,91 +1,62 @@
-"""Blender's node materials as libcmf's plain ones."""
+"""The material slots of objects as libcmf's parts and materials."""
 
 import functools
-import os
-from ctypes import Array
-from pathlib import Path
+from ctypes import POINTER, Array, pointer
+from typing import Any
 
 import bpy
 
-from .cmf_h import CMF_Material, CMF_MeshPart
+from .cmf_h import CMF_FullMaterial, CMF_MeshPart
+from .images import Images
+from .library import growable
+from .principled import Description, node_tree
 
-# For each of libcmf's textures, its input of the Principled BSDF and its name in Blender's wrapper.
-TEXTURES = {
-    "BaseColorTexture": ("Base Color", "base_color_texture"),
-    "NormalTexture": ("Normal", "normalmap_texture"),
-    "MetallicTexture": ("Metallic", "metallic_texture"),
-    "RoughnessTexture": ("Roughness", "roughness_texture"),
-    "EmissiveTexture": ("Emission Color", "emission_color_texture"),
-}
-
-# A part for each of an object's material slots, and the materials that they count into.
-Slots = tuple[Array[CMF_MeshPart], Array[CMF_Material]]
+# A part for each of an object's material slots, and pointers to the materials that they count into.
+Slots = tuple[Array[CMF_MeshPart], Array[Any]]
+Materials = tuple[bpy.types.Material | None, ...]
 
 
 class SlotTable:
-    """Describes each material, and each set of slots, once."""
+    """Describes each material, and each set of slots, once. If the file `holds_materials`, they are more than names."""
 
-    def __init__(self, folder: Path) -> None:
-        self.describe = functools.cache(functools.partial(describe, folder=folder))
-        self.known: dict[tuple[bpy.types.Material | None, ...], Slots] = {}
+    def __init__(self, *, holds_materials: bool) -> None:
+        self.holds_materials = holds_materials
+        self.images = Images()
+        # What a material lacks in the file, by its name.
+        self.left_out: dict[str, set[str]] = {}
+        self.names_uv_maps = functools.cache(names_uv_maps)
+        self.slots = functools.cache(self.new_slots)
+        self.material = functools.cache(self.new_material)
 
     def of(self, source: bpy.types.Object) -> Slots:
-        key = tuple([slot.material for slot in source.material_slots[:]])
-        if key not in self.known:
-            parts, materials = (CMF_MeshPart * max(len(key), 1))(), list[CMF_Material]()
-            for part, material in zip(parts, key or [None], strict=True):
-                part.Material = len(materials) if material else -1
-                if material:
-                    materials.append(self.describe(material.original))
-            self.known[key] = parts, (CMF_Material * len(materials))(*materials)
-        return self.known[key]
+        materials = tuple([slot.material for slot in source.material_slots[:]])
+        needs_names = self.holds_materials and self.names_uv_maps(materials)
+        return self.slots(materials, tuple(layer.name for layer in uv_maps(source.data)) if needs_names else ())
+
+    def new_slots(self, materials: Materials, uv_names: tuple[str, ...]) -> Slots:
+        parts, pointers = (CMF_MeshPart * max(len(materials), 1))(), list[Any]()
+        for part, material in zip(parts, materials or [None], strict=True):
+            part.Material = len(pointers) if material else -1
+            if material:
+                pointers.append(pointer(self.material(material.original, uv_names)))
+        return parts, (POINTER(CMF_FullMaterial) * len(pointers))(*pointers)
+
+    def new_material(self, material: bpy.types.Material, uv_names: tuple[str, ...]) -> CMF_FullMaterial:
+        if not self.holds_materials:
+            return growable(CMF_FullMaterial, Name=material.name.encode(errors="replace"))
+        description = Description(material, uv_names, self.images)
+        if description.left_out:
+            self.left_out.setdefault(material.name, set()).update(description.left_out)
+        return description.result
 
 
-def describe(material: bpy.types.Material, folder: Path) -> CMF_Material:
-    """The material as a model in `folder` holds it. Without a Principled BSDF, its viewport display counts."""
-    name = material.name.encode(errors="replace")
-    # Blender 5 has no materials without nodes, and warns of the question.
-    has_nodes = material.node_tree and (bpy.app.version >= (5, 0) or material.use_nodes)
-    output = material.node_tree.get_output_node("EEVEE") if has_nodes else None
-    shader = output and upstream(output.inputs["Surface"], "BSDF_PRINCIPLED")
-    if not shader:
-        return CMF_Material(name, material.diffuse_color[:], material.metallic, material.roughness)
-
-    inputs = shader.inputs
-    textures = {}
-    for key, (socket, _) in TEXTURES.items():
-        if (node := upstream(inputs[socket], "TEX_IMAGE")) and node.image:
-            textures[key] = image_path(node.image, folder).encode(errors="replace")
-    # Blender ignores the value of a linked input, whereas engines multiply textures and vertex colours by it.
-    color = (1, 1, 1) if inputs["Base Color"].is_linked else inputs["Base Color"].default_value[:3]
-    if "BaseColorTexture" not in textures and (node := upstream(inputs["Base Color"], "RGB")):
-        color = node.outputs[0].default_value[:3]
-    alpha = 1 if inputs["Alpha"].is_linked else inputs["Alpha"].default_value
-    factors = (1 if f"{key}Texture" in textures else inputs[key].default_value for key in ("Metallic", "Roughness"))
-    return CMF_Material(name, (*color, alpha), *factors, **textures)
+def names_uv_maps(materials: Materials) -> bool:
+    """Whether they differ from mesh to mesh, because a node chooses a UV map by its name."""
+    trees = (node_tree(material.original) for material in materials if material)
+    return any(node.type == "UVMAP" for tree in trees if tree for node in tree.nodes)
 
 
-def upstream(socket: bpy.types.NodeSocket, kind: str) -> bpy.types.Node | None:
-    """The nearest node of a kind that feeds `socket`."""
-    sockets, seen = [socket], set()
-    for current in sockets:
-        for link in current.links:
-            node = link.from_node
-            if link.is_muted or node in seen:
-                continue
-            if node.type == kind and not node.mute:
-                return node
-            seen.add(node)
-            sockets.extend(node.inputs)
-    return None
-
-
-def image_path(image: bpy.types.Image, folder: Path) -> str:
-    """The way from `folder` to the image, or its name alone if the way would spell out the artist's home."""
-    if not image.filepath:
-        return str(image.name)
-    path = Path(os.path.abspath(bpy.path.abspath(image.filepath.replace("\\", "/"), library=image.library)))
-    shared = next((parent for parent in (folder, *folder.parents) if parent in path.parents), None)
-    if shared is None or shared == shared.parent or shared in Path.home().parents:
-        return path.name
-    return Path(os.path.relpath(path, folder)).as_posix()
+def uv_maps(mesh: bpy.types.Mesh) -> list[Any]:
+    """Those that a file gets: the one that renders, and the first of the others."""
+    layers: list[Any] = mesh.uv_layers.values()
+    return sorted(layers, key=lambda layer: not layer.active_render)[:2] if len(layers) > 1 else layers

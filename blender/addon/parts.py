@@ -10,8 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import library
-from .cmf_h import CMF_Array, CMF_Edits, CMF_Material, CMF_Mesh, CMF_OpenOptions, CMF_PartCallback
-from .materials import TEXTURES
+from .cmf_h import (
+    IMAGE_SLOTS,
+    CMF_Array,
+    CMF_Edits,
+    CMF_FullMaterial,
+    CMF_Mesh,
+    CMF_OpenOptions,
+    CMF_PartCallback,
+    CMF_Texture,
+)
 
 
 class Attribute(NamedTuple):
@@ -20,13 +28,35 @@ class Attribute(NamedTuple):
     indices: NDArray[np.int32] | None
 
 
+class Embedded(NamedTuple):
+    name: str
+    data: bytes
+
+
+class Texture(NamedTuple):
+    # An image inside the file, or a path.
+    image: Embedded | str
+    uv_set: int
+    transform: tuple[float, ...]
+    wrap: int
+    magnify: int
+    channel: int
+
+
 class Material(NamedTuple):
     name: str
     base_color: tuple[float, ...]
     metallic: float
     roughness: float
-    # A key of TEXTURES, and a path.
-    textures: tuple[tuple[str, str], ...]
+    alpha_mode: int
+    alpha_cutoff: float
+    double_sided: bool
+    unlit: bool
+    emissive: tuple[float, ...]
+    emissive_strength: float
+    normal_scale: float
+    # Each with the name of its slot.
+    textures: tuple[tuple[str, Texture], ...]
 
 
 @dataclass
@@ -43,22 +73,24 @@ class Part:
 
 def read_parts(path: Path, edits: CMF_Edits, labels: dict[str, str]) -> list[Part]:
     parts: list[Part] = []
+    images: dict[int, Embedded] = {}
     failures: list[BaseException] = []
 
     def receive(mesh: Any, _user: int | None) -> None:
         try:
-            parts.append(copy_part(mesh.contents))
+            parts.append(copy_part(mesh.contents, images))
         except BaseException as failure:  # ctypes would print it and carry on without the part.
             failures.append(failure)
 
-    options = library.growable(CMF_OpenOptions, Edits=ctypes.pointer(edits))
+    options = library.growable(CMF_OpenOptions, Edits=ctypes.pointer(edits), FullMaterials=True)
     library.call("CMF_ReadParts", os.fsencode(path), options, CMF_PartCallback(receive), None, labels=labels)
     if failures:
         raise failures[0]
     return parts
 
 
-def copy_part(mesh: CMF_Mesh) -> Part:
+def copy_part(mesh: CMF_Mesh, images: dict[int, Embedded]) -> Part:
+    """`images` has those of the file that are copied already, by their numbers."""
     corners = 3 * mesh.TriangleCount
 
     def attribute(array: CMF_Array, width: int) -> Attribute | None:
@@ -69,7 +101,7 @@ def copy_part(mesh: CMF_Mesh) -> Part:
 
     return Part(
         name=mesh.Parts[0].Name.decode(),
-        material=copy_material(mesh.Materials[0]) if mesh.MaterialCount else None,
+        material=copy_material(mesh.FullMaterials[0].contents, images) if mesh.MaterialCount else None,
         positions=copied(mesh.Positions.Values, np.float32, mesh.Positions.Count, 3),
         corner_vertices=copied(mesh.Positions.Indices, np.int32, corners),
         normals=attribute(mesh.Normals, 3),
@@ -79,9 +111,30 @@ def copy_part(mesh: CMF_Mesh) -> Part:
     )
 
 
-def copy_material(material: CMF_Material) -> Material:
-    textures = tuple((key, path.decode()) for key in TEXTURES if (path := getattr(material, key)))
-    return Material(material.Name.decode(), tuple(material.BaseColor), material.Metallic, material.Roughness, textures)
+def copy_material(material: CMF_FullMaterial, images: dict[int, Embedded]) -> Material:
+    textures = ((slot, getattr(material, f"{slot}Texture")) for slot in IMAGE_SLOTS)
+    return Material(
+        name=material.Name.decode(),
+        base_color=tuple(material.BaseColor),
+        metallic=material.Metallic,
+        roughness=material.Roughness,
+        alpha_mode=material.AlphaMode,
+        alpha_cutoff=material.AlphaCutoff,
+        double_sided=bool(material.DoubleSided),
+        unlit=bool(material.Unlit),
+        emissive=tuple(material.Emissive),
+        emissive_strength=material.EmissiveStrength,
+        normal_scale=material.NormalScale,
+        textures=tuple((slot, copy_texture(texture.contents, images)) for slot, texture in textures if texture),
+    )
+
+
+def copy_texture(texture: CMF_Texture, images: dict[int, Embedded]) -> Texture:
+    inside = texture.Image.contents if texture.Image else None
+    if inside and inside.Number not in images:
+        images[inside.Number] = Embedded(inside.Name.decode(), ctypes.string_at(inside.Bytes, inside.Size))
+    image = images[inside.Number] if inside else texture.Path.decode()
+    return Texture(image, texture.UVSet, tuple(texture.Transform), texture.WrapU, texture.Magnify, texture.Channel)
 
 
 def copied(address: int, kind: type, *shape: int) -> NDArray[Any]:

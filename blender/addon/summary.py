@@ -28,6 +28,15 @@ def summary(written: list[CMF_Written]) -> Iterator[tuple[str, str]]:
         yield "INFO", f"{collapsed:,} triangles were too small to keep"
 
 
+def material_reports(lacks: dict[str, set[str]], written: list[CMF_Written]) -> Iterator[str]:
+    """`lacks` has what each material lacks, by its name."""
+    for name, things in sorted(lacks.items()):
+        yield f'Material "{name}" is exported without: {", ".join(sorted(things))}'
+    # Files that share an image have the same note.
+    for note in dict.fromkeys(line for each in written for line in each.Notes.decode().splitlines()):
+        yield note[0].upper() + note[1:]
+
+
 def left_out(written: list[CMF_Written]) -> list[str]:
     return [
         *(words for flag, words in LOSSES.items() if any(each.Losses & flag for each in written)),

@@ -67,6 +67,15 @@ def test_the_settings_of_an_export_undo_it(up: str) -> None:
     assert_same_surface(obj_export(), expected, 0.02)
 
 
+@pytest.mark.parametrize("is_told", [False, True])
+def test_version_2_says_which_way_is_up(is_told: bool) -> None:
+    add("monkey", location=(1, 2, 3))
+    expected = obj_export()
+    settings = {"up": "Z", "left_handed": True, "flip_v": True}
+    load(export(file_layout="V2", **settings), **(settings if is_told else {}))
+    assert_same_surface(obj_export(), expected, 0.02)
+
+
 @pytest.mark.parametrize("domain", ["POINT", "CORNER"])
 def test_both_uv_maps_and_colors(domain: str) -> None:
     mesh = add().data

@@ -1,6 +1,6 @@
 """Parts and materials, out to version 2 and back."""
 
-import os
+import math
 from pathlib import Path
 from typing import Any
 
@@ -45,42 +45,118 @@ def test_instances_share_a_part_under_the_name_of_their_maker() -> None:
     assert parts(load(export(file_layout="V2"))) == [("Pile", "Stone", 14)]
 
 
-def test_values_and_textures() -> None:
-    source = material("Brass", (0.8, 0.5, 0.25, 1))
-    inputs, tree = principled(source).inputs, source.node_tree
-    inputs["Metallic"].default_value, inputs["Alpha"].default_value = 0.75, 0.5
-    bumps = tree.nodes.new("ShaderNodeNormalMap")
-    tree.links.new(bumps.outputs[0], inputs["Normal"])
-    for name, socket in (("bumps", bumps.inputs["Color"]), ("rough", inputs["Roughness"])):
-        node = tree.nodes.new("ShaderNodeTexImage")
-        node.image = bpy.data.images.new(name, 1, 1)
-        node.image.filepath_raw = os.path.abspath(f"textures/{name}.png")
-        node.image.save()
-        tree.links.new(node.outputs[0], socket)
-    add().data.materials.append(source)
-    os.mkdir("models")
-    path = export("models/out.cmf", file_layout="V2")
-    assert b"../textures/bumps.png" in path.read_bytes()
-    assert os.getcwd().encode() not in path.read_bytes()
+def node(source: Any, kind: str, into: Any, output: int | str = 0, **settings: Any) -> Any:
+    made = source.node_tree.nodes.new(f"ShaderNode{kind}")
+    for name, value in settings.items():
+        setattr(made, name, value)
+    source.node_tree.links.new(made.outputs[output], into)
+    return made
 
-    inputs = principled(load(path)[0].active_material).inputs
-    assert inputs["Base Color"].default_value[:3] == pytest.approx((0.8, 0.5, 0.25))
-    assert [inputs[name].default_value for name in ("Metallic", "Roughness", "Alpha")] == [0.75, 1, 0.5]
-    for name, socket in (
-        ("bumps", inputs["Normal"].links[0].from_node.inputs["Color"]),
-        ("rough", inputs["Roughness"]),
-    ):
-        image = socket.links[0].from_node.image
-        assert Path(image.filepath).samefile(f"textures/{name}.png")
-        assert image.colorspace_settings.is_data
+
+def stored(path: Path) -> Any:
+    """The file's first material, as libcmf gives it."""
+    edits = module("library").growable(module("cmf_h").CMF_Edits)
+    return module("parts").read_parts(path, edits, {})[0].material
+
+
+def round_trip() -> Any:
+    """The exported material, which importing and exporting again must not change."""
+    first = stored(export(file_layout="V2"))
+    load("out.cmf")
+    second = stored(export("again.cmf", file_layout="V2"))
+    assert second._replace(textures=()) == first._replace(textures=())
+    for (slot, ours), (same_slot, theirs) in zip(second.textures, first.textures, strict=True):
+        assert (slot, ours._replace(transform=())) == (same_slot, theirs._replace(transform=()))
+        assert ours.transform == pytest.approx(theirs.transform, abs=1e-6)
+    return first
+
+
+def test_values() -> None:
+    source = material("Brass", (0.75, 0.5, 0.25, 1))
+    inputs = principled(source).inputs
+    add().data.materials.append(source)
+    plain = stored(export(file_layout="V2"))
+    assert (plain.alpha_mode, plain.double_sided, plain.emissive) == (0, True, (0, 0, 0))
+
+    source.use_backface_culling = True
+    inputs["Metallic"].default_value, inputs["Alpha"].default_value = 0.75, 0.5
+    inputs["Emission Color"].default_value, inputs["Emission Strength"].default_value = (1, 0.5, 0, 1), 4
+    brass = round_trip()
+    assert (brass.base_color, brass.metallic, brass.roughness) == ((0.75, 0.5, 0.25, 0.5), 0.75, 0.5)
+    assert (brass.alpha_mode, brass.double_sided, brass.emissive, brass.emissive_strength) == (2, False, (1, 0.5, 0), 4)
+
+
+def test_how_each_image_is_sampled(capfd: pytest.CaptureFixture[str]) -> None:
+    source = material("Sign")
+    inputs, images = principled(source).inputs, [bpy.data.images.new(name, 2, 2) for name in "abcd"]
+    for number, image in enumerate(images):
+        image.generated_color = (number / 4, 0, 0, 1)
+    tint = node(source, "Mix", inputs["Base Color"], 2, data_type="RGBA", blend_type="MULTIPLY")
+    tint.inputs[0].default_value, tint.inputs[7].default_value = 1, (1, 0.5, 0.25, 1)
+    node(source, "TexImage", tint.inputs[6], image=images[0], extension="MIRROR", interpolation="Closest")
+    bumps = node(source, "NormalMap", inputs["Normal"])
+    bumps.inputs["Strength"].default_value = 0.25
+    detail = node(source, "TexImage", bumps.inputs["Color"], image=images[1])
+    mapping = node(source, "Mapping", detail.inputs["Vector"])
+    for socket, value in zip(mapping.inputs[1:], [(0.5, 0.25, 0), (0, 0, math.pi / 2), (2, -3, 1)], strict=True):
+        socket.default_value = value
+    node(source, "TexCoord", mapping.inputs[0], "UV")
+    half = node(source, "Math", inputs["Roughness"], operation="MULTIPLY")
+    channels = node(source, "SeparateColor", half.inputs[0], "Red")
+    rough = node(source, "TexImage", channels.inputs[0], image=images[2], extension="EXTEND")
+    node(source, "UVMap", rough.inputs["Vector"], uv_map="Baked")
+    node(source, "TexImage", inputs["Alpha"], image=images[3])
+    mesh = add().data
+    mesh.uv_layers.new(name="Baked")
+    mesh.materials.append(source)
+
+    sign = round_trip()
+    assert (sign.base_color, sign.roughness, sign.normal_scale, sign.alpha_mode) == ((1, 0.5, 0.25, 1), 0.5, 0.25, 2)
+    sampled = {
+        slot: (each.image.name, each.uv_set, each.wrap, each.magnify, each.channel) for slot, each in sign.textures
+    }
+    assert sampled == {
+        "BaseColor": ("a", 0, 2, 1, 1),
+        "Normal": ("b", 0, 0, 0, 1),
+        "Roughness": ("c", 1, 1, 0, 1),
+        "Opacity": ("d", 0, 0, 0, 1),
+    }
+    assert dict(sign.textures)["Normal"].transform == pytest.approx((0, 2, 3, 0, 0.5, 0.25), abs=1e-6)
+    assert [bpy.data.images[name].colorspace_settings.is_data for name in "abcd"] == [False, True, True, True]
+    assert "Warning" not in capfd.readouterr().out
+
+
+@pytest.mark.parametrize(("operation", "cutoff"), [("ROUND", 0.5), ("GREATER_THAN", 0.25)])
+def test_a_cut_out(operation: str, cutoff: float) -> None:
+    source = material("Leaf")
+    inputs = principled(source).inputs
+    image = node(source, "TexImage", inputs["Base Color"], image=bpy.data.images.new("leaf", 1, 1, alpha=True))
+    clip = node(source, "Math", inputs["Alpha"], operation=operation)
+    clip.inputs[1].default_value = 0.25
+    source.node_tree.links.new(image.outputs["Alpha"], clip.inputs[0])
+    add().data.materials.append(source)
+    leaf = round_trip()
+    assert (leaf.alpha_mode, leaf.alpha_cutoff, [slot for slot, _ in leaf.textures]) == (1, cutoff, ["BaseColor"])
+
+
+def test_the_rest_is_reported(capfd: pytest.CaptureFixture[str]) -> None:
+    source = material("Lacquer")
+    inputs = principled(source).inputs
+    inputs["Coat Weight"].default_value = 1
+    node(source, "TexNoise", inputs["Roughness"])
+    bump = node(source, "Bump", inputs["Normal"])
+    node(source, "TexImage", bump.inputs["Height"], image=bpy.data.images.new("height", 1, 1))
+    add().data.materials.append(source)
+    assert stored(export(file_layout="V2")).textures == ()
+    lacks = "Coat Weight, the Bump node, the Noise Texture node"
+    assert f'Material "Lacquer" is exported without: {lacks}\n' in capfd.readouterr().out
 
 
 def test_one_image_for_metalness_and_roughness_is_split_by_channel() -> None:
     source = material("Packed")
-    node = source.node_tree.nodes.new("ShaderNodeTexImage")
-    node.image = bpy.data.images.new("missing.png", 1, 1)
+    image = bpy.data.images.new("packed", 1, 1)
     for name in ("Metallic", "Roughness"):
-        source.node_tree.links.new(node.outputs[0], principled(source).inputs[name])
+        node(source, "TexImage", principled(source).inputs[name], image=image)
     add().data.materials.append(source)
     for _ in range(2):
         inputs = principled(load(export(file_layout="V2"))[0].active_material).inputs
@@ -93,12 +169,3 @@ def test_a_material_without_a_principled_shader_gives_its_viewport_color() -> No
     source.diffuse_color = (0, 0.5, 1, 1)
     add().data.materials.append(source)
     assert load(export(file_layout="V2"))[0].active_material.diffuse_color[:] == (0, 0.5, 1, 1)
-
-
-def test_a_texture_path_never_spells_out_the_artists_home(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setenv("HOME", "/home/artist")
-    image = bpy.data.images.new("Wood", 1, 1)
-    image.filepath_raw = "/home/artist/game/art/wood.png"
-    folders = ["/home/artist/game/models", "/home/shared", "/srv/game"]
-    paths = [module("materials").image_path(image, Path(folder)) for folder in folders]
-    assert paths == ["../art/wood.png", "wood.png", "wood.png"]
