@@ -104,7 +104,7 @@ impl Mesh {
     ///
     /// Without this, a mesh that was not loaded has only the output's folder.
     pub fn with_image_folders(mut self, folders: Vec<PathBuf>, limits: &Limits) -> Self {
-        self.history.reach = Some(Arc::new(Reach { roots: folders, resolver: None, limits: *limits }));
+        self.history.reach = Some(Arc::new(Reach { roots: folders, limits: *limits, ..Reach::default() }));
         self
     }
 
