@@ -44,13 +44,17 @@ static CMF_Status job(int number) {
         WITH(CMF_WriteOptions, .Layout = CMF_LAYOUT_V2, .Lods = 1, .Edits = edits),
         WITH(CMF_WriteOptions, .Layout = CMF_LAYOUT_V2, .Compress = 1),
         WITH(CMF_WriteOptions, PACKED)};
-    if (number < WRITES) return CMF_Write(names[number], &mesh, options[number], NULL);
+    const CMF_FullMaterial* leaf = WITH(CMF_FullMaterial, .OpacityTexture = WITH(CMF_Texture, .Path = "leaf.png"),
+        .BaseColorTexture = WITH(CMF_Texture, .Image = WITH(CMF_Image, .Bytes = "GIF89a", .Size = 6)));
+    CMF_Mesh written = mesh;
+    if (number == STORED_V2) written.FullMaterials = &leaf;
+    if (number < WRITES) return CMF_Write(names[number], &written, options[number], NULL);
     if (number < WRITES + 2) return last_status(!CMF_Save(mesh.TriangleCount, number % 2 * 0xFF, vertices, "saved.cmf"));
     if (number == WRITES + 2) return CMF_Write("a.h", &mesh, NULL, NULL);
     CMF_Instance instance = {&mesh, "copy", {[0] = -1, [5] = 1, [10] = 1, [15] = 1}};
     if (number == WRITES + 3) return CMF_WriteInstances("scene.cmf", (CMF_Instance[]){instance, instance}, 2, NULL, NULL);
     const char* name = names[(number - READS) / 3];
-    if (number % 3 == 0) return CMF_ReadParts(name, NULL, ignore, NULL);
+    if (number % 3 == 0) return CMF_ReadParts(name, WITH(CMF_OpenOptions, .FullMaterials = 1), ignore, NULL);
     if (number % 3 == 1) {
         CMF_Vertex* loaded = CMF_Load(name, NULL);
         CMF_Status status = last_status(loaded != NULL);
