@@ -36,13 +36,21 @@ static void conventions(void) {
     }
 }
 
-/* Makes a stored file of one triangle, whose last section is its indices, end with the third. */
+/* Swaps the buffers in a stored file of one triangle, so that it ends with its indices as in 0.1.0. */
 static void remove_padding(const char* path) {
     File file = read_file(path);
-    unsigned char* last = file.bytes + 16 + 24 * (file.bytes[12] - 1);
-    CHECK(!memcmp(last, "INDX", 4));
-    file.size -= last[16] - 6;
-    last[16] = 6;
+    typedef struct { char tag[4]; uint32_t flags; uint64_t offset, size; } Section;
+    Section* table = (Section*)(file.bytes + 16) + file.bytes[12] - 2;
+    Section indices = table[0], vertices = table[1];
+    CHECK(!memcmp(indices.tag, "INDX", 4) && vertices.size % 16 == 0);
+    unsigned char kept[6], *start = file.bytes + indices.offset;
+    memcpy(kept, start, 6);
+    memmove(start, file.bytes + vertices.offset, vertices.size);
+    memcpy(start + vertices.size, kept, 6);
+    vertices.offset = indices.offset;
+    indices.offset += vertices.size;
+    table[0] = vertices, table[1] = indices;
+    file.size = indices.offset + 6;
     uint32_t sum = ~0u;
     for (size_t at = 8; at < file.size; at++) {
         sum ^= file.bytes[at];

@@ -150,7 +150,7 @@ pub fn write(mesh: &GpuMesh, sink: &mut dyn Destination) -> Result<()> {
     let indices: &[u8] = narrow.as_deref().map_or(bytemuck::cast_slice(&mesh.indices), bytemuck::cast_slice);
 
     let record = [MeshRecord::of(model)];
-    let sections = [
+    let mut sections = [
         Section::new(MESH, true, &record),
         Section::new(ATTRIBUTES, true, &attributes),
         Section::new(PARTS, true, &parts),
@@ -158,8 +158,12 @@ pub fn write(mesh: &GpuMesh, sink: &mut dyn Destination) -> Result<()> {
         Section::new(LEVELS, false, &levels),
         Section::new(TEXT, false, &text),
         Section::new(VERTICES, true, &mesh.vertices),
-        Section::new(INDICES, true, indices),
+        Section::new(INDICES, true, &indices[..model.unpadded_index_bytes() as usize]),
     ];
+    // Loaders check the section's size, so its padding is the zeros that align the next.
+    if let ([.., vertices, indices], true) = (&mut sections, model.unpadded_index_bytes() < model.index_bytes()) {
+        std::mem::swap(vertices, indices);
+    }
     let extras = Extras::of(mesh)?;
     let own = sections.into_iter().filter(|section| !section.bytes.is_empty());
     container::write(&Vec::from_iter(own.chain(extras.sections(mesh))), sink)
@@ -172,7 +176,11 @@ pub(super) struct Buffers<'a> {
     pub(super) indices: &'a [u8],
 }
 
-pub(super) fn read<'a>(sections: &[Section<'a>], limits: &crate::Limits) -> Result<(Description, Buffers<'a>)> {
+pub(super) fn read<'a>(
+    file: &'a [u8],
+    sections: &[Section<'a>],
+    limits: &crate::Limits,
+) -> Result<(Description, Buffers<'a>)> {
     let bytes = |tag| sections.iter().find(|section| section.tag == tag).map_or(&[][..], |section| section.bytes);
     let mesh = records::<MeshRecord>(MESH, bytes(MESH))?.next().ok_or_else(|| malformed(MESH, "is missing"))?;
     let attributes = records::<AttributeRecord>(ATTRIBUTES, bytes(ATTRIBUTES))?;
@@ -206,18 +214,22 @@ pub(super) fn read<'a>(sections: &[Section<'a>], limits: &crate::Limits) -> Resu
     if MeshRecord::of(&model) != mesh || !model.layout.attributes.iter().map(AttributeRecord::of).eq(attributes) {
         return Err(malformed(MESH, "disagrees with the attributes or the parts"));
     }
-    let buffers = Buffers { vertices: bytes(VERTICES), indices: bytes(INDICES) };
-    // The first release wrote no padding.
-    let index_sizes = [model.index_bytes(), model.unpadded_index_bytes()];
-    if buffers.vertices.len() as u64 != model.vertex_bytes() || !index_sizes.contains(&(buffers.indices.len() as u64)) {
+    let (vertices, indices) = (bytes(VERTICES), bytes(INDICES));
+    if vertices.len() as u64 != model.vertex_bytes() || indices.len() as u64 != model.unpadded_index_bytes() {
         return Err(malformed(MESH, "disagrees with the size of a buffer"));
     }
-    match largest_index(buffers.indices, model.index_size()) {
-        index if index < model.vertex_count => Ok((model, buffers)),
+    match largest_index(indices, model.index_size()) {
+        index if index < model.vertex_count => Ok((model, Buffers { vertices, indices: with_padding(indices, file) })),
         index => {
             Err(malformed(INDICES, &format!("has the index {index}, and there are {} vertices", model.vertex_count)))
         }
     }
+}
+
+/// A section and the bytes that round it up to a multiple of 4, unless the file ends first.
+fn with_padding<'a>(section: &'a [u8], file: &'a [u8]) -> &'a [u8] {
+    let start = section.as_ptr().addr().wrapping_sub(file.as_ptr().addr());
+    file.get(start..).and_then(|rest| rest.get(..section.len().next_multiple_of(4))).unwrap_or(section)
 }
 
 fn layout(records: impl Iterator<Item = AttributeRecord>) -> Result<VertexLayout> {

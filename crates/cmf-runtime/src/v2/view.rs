@@ -59,7 +59,9 @@ impl<'a> View<'a> {
                 return Err(Error::invalid("a section comes twice"));
             }
             let (mut description, content) = match known().find(|section| section.tag == packed::TAG) {
-                None => stored::read(&sections, limits).map(|(model, buffers)| (model, Content::Stored(buffers)))?,
+                None => {
+                    stored::read(file, &sections, limits).map(|(model, buffers)| (model, Content::Stored(buffers)))?
+                }
                 Some(_) if known().any(|section| stored::TAGS.contains(&section.tag)) => {
                     return Err(Error::invalid("the model is both stored and packed"));
                 }
@@ -111,7 +113,7 @@ impl<'a> View<'a> {
         self.stored().map(|buffers| buffers.vertices)
     }
 
-    /// The index buffer, unless it is packed. One from release 0.1 may lack its padding.
+    /// The index buffer, unless it is packed. Zeros pad it to a multiple of 4 bytes, but for a file from 0.1.0.
     pub fn indices(&self) -> Option<&'a [u8]> {
         self.stored().map(|buffers| buffers.indices)
     }

@@ -78,7 +78,7 @@ fn the_sections_can_be_skipped_and_a_plain_model_has_none() {
         assert_eq!(last, [b"AXES", b"MATX", b"STRS", b"IMAG"].map(|tag| (*tag, false)));
     }
     let last_tags = both(&with_material(painted())).map(|file| open(&file).unwrap().sections().last().unwrap().tag);
-    assert_eq!(last_tags, [*b"INDX", *b"PACK"]);
+    assert_eq!(last_tags, [*b"VERT", *b"PACK"]);
 }
 
 /// These files were written once and must open for ever.
@@ -130,6 +130,8 @@ fn damaged_sections_are_refused() {
 fn an_index_buffer_is_a_multiple_of_4_bytes() {
     let [stored, packed] = both(&obj("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
     assert_eq!(open(&stored).unwrap().indices().unwrap(), [0, 0, 1, 0, 2, 0, 0, 0]);
+    let section = *open(&stored).unwrap().sections().iter().find(|section| section.tag == *b"INDX").unwrap();
+    assert_eq!(section.bytes.len(), 6, "0.1.0 opens no other");
     for view in [open(&stored).unwrap(), open(&packed).unwrap()] {
         let (model, mut indices) = (view.description(), [9; 8]);
         view.decode(&mut vec![0; model.vertex_bytes() as usize], &mut indices).unwrap();
