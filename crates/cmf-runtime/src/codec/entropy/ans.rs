@@ -212,23 +212,30 @@ pub(super) fn write(bits: &mut Writer, bytes: &[u8], lanes: usize, effort: Effor
     if bytes.is_empty() {
         return;
     }
-    let mut counts = histogram(bytes.iter().copied()).to_vec();
-    let (mut places, mut least) = ([0; 256], 0);
-    bits.number(counts.iter().filter(|&&count| count > 0).count() - 1);
-    for (place, byte) in (0..256).filter(|&byte| counts[byte] > 0).enumerate() {
+    let all = histogram(bytes.iter().copied());
+    // Most streams have only low bytes.
+    let highest = usize::from(bytes.iter().fold(0, |most, &byte| most.max(byte)));
+    let alphabet = (0..=highest).filter(|&byte| all[byte] > 0);
+    // From here on a symbol is a place in the alphabet, and every symbol occurs.
+    let (mut counts, mut places, mut least) = (Vec::with_capacity(highest + 1), [0; 256], 0);
+    counts.extend(alphabet.clone().map(|byte| all[byte]));
+    bits.number(counts.len() - 1);
+    for (place, byte) in alphabet.enumerate() {
         bits.number(byte - least);
         (places[byte], least) = (place as u8, byte + 1);
     }
-    // From here on a symbol is a place in the alphabet, and every symbol occurs.
-    counts.retain(|&count| count > 0);
     if counts.len() == 1 {
         return;
     }
     let symbols = Vec::from_iter(bytes.iter().map(|&byte| places[usize::from(byte)]));
     let (mut coded, width) = (Writer::default(), plain_width(counts.len()));
-    encode(&mut coded, &symbols, &counts, lanes, effort);
-    // Tables take time to build, so they must gain more than a little.
-    if bits.flag(coded.len() + (effort.time_price(128.0) as usize) < symbols.len() * width as usize) {
+    // Tables take time to build, so they must gain more than a little. They take a bit a symbol at least.
+    let budget = (symbols.len() * width as usize).saturating_sub(effort.time_price(128.0) as usize);
+    let may_gain = counts.len() < budget;
+    if may_gain {
+        encode(&mut coded, &symbols, &counts, lanes, effort);
+    }
+    if bits.flag(may_gain && coded.len() < budget) {
         bits.append(&coded);
     } else {
         bits.all(symbols.iter().map(|&symbol| (symbol.into(), width)));
@@ -269,7 +276,7 @@ fn encode(bits: &mut Writer, symbols: &[u8], counts: &[u32], lanes: usize, effor
     weights.iter().for_each(|&weight| bits.golomb(weight, order));
 
     // For each table and symbol: its frequency, and where its slots are listed.
-    let (mut codes, mut slots) = (Vec::<(u32, usize)>::new(), Vec::new());
+    let (mut codes, mut slots) = (Vec::with_capacity(weights.len()), Vec::with_capacity(machine.tables() << log));
     let mut listing = [0; _];
     // The tables come from the stored weights and not from the counts, so they are the decoder's.
     for frequencies in { weights }.chunks_mut(counts.len()) {
@@ -283,7 +290,7 @@ fn encode(bits: &mut Writer, symbols: &[u8], counts: &[u32], lanes: usize, effor
         }
         if is_used {
             spread(frequencies, log, &mut listing, |slot, symbol, state| {
-                let (frequency, start) = codes[first + symbol];
+                let (frequency, start): (u32, usize) = codes[first + symbol];
                 // The inverse of the decoder's table: from a symbol and its state to the slot.
                 slots[start + (state - frequency) as usize] = slot as u16;
             });

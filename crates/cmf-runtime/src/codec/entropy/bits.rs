@@ -36,7 +36,12 @@ impl Writer {
     /// Writes `value`, which fits `width` bits, at most 32.
     #[inline]
     pub(crate) fn bits(&mut self, value: u32, width: u32) {
-        self.all([(value.into(), width)].into_iter());
+        let (pending, len) = (self.pending | u64::from(value) << self.pending_len, self.pending_len + width);
+        // As in `all`, a whole word is stored and only the full bytes are kept.
+        let end = self.bytes.len() + len as usize / 8;
+        self.bytes.extend_from_slice(&pending.to_le_bytes());
+        self.bytes.truncate(end);
+        (self.pending, self.pending_len) = (pending >> (len & 56), len % 8);
     }
 
     /// Writes values with their widths, of at most 56 bits.

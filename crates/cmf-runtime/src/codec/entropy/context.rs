@@ -95,7 +95,7 @@ impl Machine {
     #[inline]
     pub(super) fn follow(&self, symbols: &[u8], len: usize, mut visit: impl FnMut(usize, usize)) {
         // For each cell, the start of the row that follows. 128 tables of 256 symbols fit 16 bits.
-        let (width, mut rows) = (self.alphabet, Vec::new());
+        let (width, mut rows) = (self.alphabet, Vec::with_capacity(self.tables() * self.alphabet));
         for table in 0..self.tables() {
             rows.extend((0..width).map(self.next(table)).map(|next| (next * width) as u16));
         }
@@ -130,6 +130,12 @@ impl Machine {
             (16, Drift(1)),
             (16, History(1)),
         ];
+        // Each table should serve several times as many symbols as it has entries.
+        let most_tables = (symbols.len() / (8 * counts.len()).max(64)).clamp(1, MOST_TABLES);
+        let mut best = Self::new([0; 256], counts.len(), History(1), 1);
+        if most_tables == 1 {
+            return best;
+        }
         // Whole tuples of any width, from all over the stream.
         let pieces = symbols.chunks(600).step_by(symbols.len().div_ceil(effort.samples() * 6));
         let sample = Vec::from_iter(pieces).concat();
@@ -144,10 +150,7 @@ impl Machine {
             };
             seen.chunks(counts.len()).map(of_table).sum::<f32>() + (machine.levels.min(2) * counts.len()) as f32
         };
-        // Each table should serve several times as many symbols as it has entries.
-        let most_tables = (symbols.len() / (8 * counts.len()).max(64)).clamp(1, MOST_TABLES);
         let candidates = CANDIDATES.iter().take(3 + 2 * usize::from(effort.0));
-        let mut best = Self::new([0; 256], counts.len(), History(1), 1);
         let mut least = cost(&best);
         let mut consider = |best: &mut Self, machine: Self| {
             if (2..=most_tables).contains(&machine.tables()) {

@@ -59,7 +59,10 @@ pub(super) fn find<T: Item>(items: &[T], lanes: usize, effort: Effort) -> Vec<Re
     const BIT: u32 = 16;
     let len = items.len() / lanes;
     let counts = histogram(items.iter().map(|item| item.symbol()));
-    let prices = counts.map(|count| (log2(items.len() as f32 / count.max(1) as f32) * BIT as f32) as u32);
+    let (mut prices, highest) = ([0; 256], items.iter().fold(0, |most, item| most.max(item.symbol())));
+    for (price, &count) in prices.iter_mut().zip(&counts[..=usize::from(highest)]) {
+        *price = (log2(items.len() as f32 / count.max(1) as f32) * BIT as f32) as u32;
+    }
     // Sums over all tuples before each, so that any run's price and hash take one step.
     let (mut totals, mut hashes) = (vec![0u64; len + 1], vec![0u32; len + 1]);
     const FACTOR: u32 = 0x9E37_79B1;

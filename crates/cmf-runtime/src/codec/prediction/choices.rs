@@ -40,6 +40,9 @@ pub(super) struct Time {
 const PALETTE_TIME: f32 = 100.0;
 const MIXING_TIME: f32 = 0.3;
 
+/// A number of 32 bits has no higher class. Tables have 64 entries, so that a lookup needs no check.
+const CLASSES: usize = 33;
+
 type Residual = [u32; 4];
 
 /// The class of a residual's number in each lane.
@@ -91,18 +94,29 @@ impl Prices {
         }
         let price = |count: u32| log2((len as f32 + 0.5) / (count as f32 + 0.5));
         let in_use = (0..trials.len()).filter(|&mode| modes[mode] as usize >= len.div_ceil(64));
-        Self {
+        let mut refined = Self {
             modes: in_use.map(|mode| (mode, price(modes[mode]))).collect(),
-            classes: classes.map(|counts| from_fn(|class| price(counts[class]) + class as f32)),
+            classes: [[0.0; 64]; 4],
             total: bits_for(&modes) + classes.iter().map(size_of_classes).sum::<f32>(),
+        };
+        // One mode leaves nothing to choose by these.
+        for (prices, counts) in refined.classes.iter_mut().zip(&classes).filter(|_| refined.modes.len() > 1) {
+            (0..CLASSES).for_each(|class| prices[class] = price(counts[class]) + class as f32);
         }
+        refined
     }
 
     /// The best of each mode alone and of a mixture, which must earn its stream. The sample is one in
     /// `scale` of the values, and any but mode 0 alone costs `time_price` more for each.
     fn best(trials: &Trials, scale: f32, time_price: f32) -> Self {
         let (len, mut mixed) = (trials[0].len() as f32, Self::new(0..trials.len()));
-        (0..4).for_each(|_| mixed = mixed.refined(trials));
+        for _ in 0..4 {
+            let is_settled = mixed.modes.len() == 1;
+            mixed = mixed.refined(trials);
+            if is_settled {
+                break;
+            }
+        }
         mixed.total += MIXING_TIME * len + (32 + 8 * mixed.modes.len()) as f32 / scale;
         let mut all =
             Vec::from_iter((0..trials.len()).map(|mode| Self::new(mode..mode + 1).refined(trials)).chain([mixed]));
@@ -113,6 +127,7 @@ impl Prices {
 
 /// The bits for numbers whose classes occur `counts` times.
 fn size_of_classes(counts: &[u32; 64]) -> f32 {
+    let counts = &counts[..CLASSES];
     bits_for(counts) + counts.iter().zip(0..).map(|(count, class)| count * class).sum::<u32>() as f32
 }
 
