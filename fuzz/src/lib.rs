@@ -4,7 +4,8 @@ use cmf::{Edits, Error, ErrorKind, Format, Layout, Limits, LoadOptions, Mesh, No
 use cmf::{Resolver, SaveOptions};
 
 /// Small, so that an input within them is quick, and a slow one is a finding.
-pub const LIMITS: Limits = Limits { triangles: 5_000, decompressed_bytes: 1 << 20, nesting: 50, instances: 500, pixels: 1 << 16 };
+pub const LIMITS: Limits =
+    Limits { triangles: 5_000, decompressed_bytes: 1 << 20, nesting: 50, instances: 500, pixels: 1 << 16 };
 
 /// What follows this mark in an input is every side file that the model names.
 const SIDE_FILE: &[u8] = b"\n--side--\n";
