@@ -26,9 +26,11 @@ pub fn golden(name: &str) -> PathBuf {
 }
 
 fn indices(view: &View) -> Vec<u32> {
-    match view.description().index_size() {
-        2 => bytemuck::pod_collect_to_vec::<u8, u16>(view.indices().unwrap()).into_iter().map(u32::from).collect(),
-        _ => bytemuck::pod_collect_to_vec(view.indices().unwrap()),
+    let model = view.description();
+    let bytes = &view.indices().unwrap()[..model.index_count() * model.index_size()];
+    match model.index_size() {
+        2 => bytemuck::pod_collect_to_vec::<u8, u16>(bytes).into_iter().map(u32::from).collect(),
+        _ => bytemuck::pod_collect_to_vec(bytes),
     }
 }
 

@@ -42,7 +42,7 @@ impl Sample {
         let view = View::open(&file, &Default::default())?;
         let model = view.description().clone();
         let (mut vertices, mut indices) =
-            (vec![0; model.vertex_bytes() as usize], vec![0; model.index_bytes() as usize]);
+            (vec![0; model.vertex_bytes() as usize], vec![0; model.index_count() * model.index_size()]);
         view.decode(&mut vertices, &mut indices)?;
         Ok(Self { file, model, vertices, indices })
     }
