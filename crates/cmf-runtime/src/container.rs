@@ -9,7 +9,10 @@ use crate::base::error::{Error, Place, Result};
 use crate::base::{memory, parallel};
 
 pub const MAGIC: &[u8; 4] = b"\x89CMF";
-const VERSION: u32 = 2;
+/// One mesh.
+pub const MESH_VERSION: u32 = 2;
+/// A scene.
+pub const SCENE_VERSION: u32 = 3;
 /// The checksum covers everything after the magic and itself.
 const CHECKED_FROM: usize = 8;
 /// The flag of a section that a reader must understand.
@@ -33,7 +36,7 @@ struct Entry {
     size: u64,
 }
 
-/// A section of a version 2 file.
+/// A section of a version 2 or 3 file.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Section<'a> {
@@ -61,18 +64,25 @@ pub trait Destination: Write {
     fn expect(&mut self, bytes: u64);
 }
 
+impl Destination for memory::Buffer {
+    fn expect(&mut self, bytes: u64) {
+        // Writing will fail too, and say so.
+        let _ = memory::reserve(&mut self.0, bytes as usize);
+    }
+}
+
 /// Sections start at multiples of 8 bytes, and the GPU's buffers at multiples of 16.
 fn alignment(tag: [u8; 4]) -> u64 {
     if [VERTICES, INDICES].contains(&tag) { 16 } else { 8 }
 }
 
-/// The sections of a file that is whole and unchanged.
-pub(crate) fn read(file: &[u8]) -> Result<Vec<Section<'_>>> {
+/// The sections of a file that is whole and unchanged, and has the `wanted` version.
+pub(crate) fn read(file: &[u8], wanted: u32) -> Result<Vec<Section<'_>>> {
     let cut_short = || Error::invalid(format!("the file is cut short or damaged: it ends after {} bytes", file.len()));
     let (header, rest) = file.split_at_checked(size_of::<Header>()).ok_or_else(cut_short)?;
     let Header { magic, checksum: expected, version, section_count } = bytemuck::pod_read_unaligned(header);
     if magic != *MAGIC {
-        return Err(Error::invalid("not a CMF version 2 file: it does not start with that magic"));
+        return Err(Error::invalid(format!("not a CMF version {wanted} file: it does not start with that magic")));
     }
     let table = rest.as_chunks::<{ size_of::<Entry>() }>().0.get(..section_count as usize).ok_or_else(cut_short)?;
     let entries = || table.iter().map(|entry| bytemuck::pod_read_unaligned::<Entry>(entry));
@@ -82,8 +92,11 @@ pub(crate) fn read(file: &[u8]) -> Result<Vec<Section<'_>>> {
     if checksum(&[&file[CHECKED_FROM..]])? != expected {
         return Err(Error::invalid("the file is damaged: its checksum does not match"));
     }
-    if version != VERSION {
-        return Err(Error::from_a_later_release(format_args!("CMF version {version}")).at(Place::Byte(8)));
+    match version {
+        _ if version == wanted => {}
+        MESH_VERSION => return Err(Error::unsupported("this is one mesh in version 2, and not a scene")),
+        SCENE_VERSION => return Err(Error::unsupported("this is a scene in version 3, and not one mesh")),
+        _ => return Err(Error::from_a_later_release(format_args!("CMF version {version}")).at(Place::Byte(8))),
     }
 
     let mut end = (header.len() + size_of_val(table)) as u64;
@@ -102,7 +115,7 @@ pub(crate) fn read(file: &[u8]) -> Result<Vec<Section<'_>>> {
     Ok(sections)
 }
 
-pub(crate) fn write(sections: &[Section], sink: &mut dyn Destination) -> Result<()> {
+pub(crate) fn write(version: u32, sections: &[Section], sink: &mut dyn Destination) -> Result<()> {
     let mut end = (size_of::<Header>() + sections.len() * size_of::<Entry>()) as u64;
     let mut table = Vec::new();
     let mut body = Vec::new();
@@ -112,7 +125,7 @@ pub(crate) fn write(sections: &[Section], sink: &mut dyn Destination) -> Result<
         body.extend([&[0; 16][..(offset - end) as usize], bytes]);
         end = offset + bytes.len() as u64;
     }
-    let mut header = Header { magic: *MAGIC, checksum: 0, version: VERSION, section_count: table.len() as u32 };
+    let mut header = Header { magic: *MAGIC, checksum: 0, version, section_count: table.len() as u32 };
     body.insert(0, bytemuck::cast_slice(&table));
     header.checksum = checksum(&[&[&bytemuck::bytes_of(&header)[CHECKED_FROM..]], &body[..]].concat())?;
     sink.expect(end);

@@ -1,6 +1,7 @@
-//! Opens CMF models in a game. It is pure Rust, and reads no file and no format but CMF version 2.
+//! Opens CMF models in a game. It is pure Rust, and reads no file and no format but CMF versions 2 and 3.
 //!
-//! A [`View`] validates a file's bytes and describes the model. The buffers of a stored file are
+//! A [`View`] validates the bytes of a version 2 file and describes its one mesh, and a [`Scene`] does
+//! the same for version 3. The buffers of a stored file are
 //! borrowed from those bytes. Those of any file [decode](View::decode) into your memory on all
 //! cores, or [block by block](View::blocks) on your own threads.
 //!
@@ -29,8 +30,10 @@ pub mod container;
 #[doc(hidden)]
 pub mod gpu;
 mod material;
+pub mod scene;
 #[doc(hidden)]
 pub mod v2;
+mod v3;
 
 pub use base::error::{Error, ErrorKind, Place, Result};
 pub use base::limits::Limits;
@@ -45,3 +48,4 @@ pub use material::{
     Wrap,
 };
 pub use v2::{Block, View};
+pub use v3::{Geometry, Instances, Properties, PropertyEntry, Scene};

@@ -102,6 +102,26 @@ pub fn map<T, R: Send>(
     memory::collect(results.into_iter().map(|result| result.expect("every item was worked on")))
 }
 
+/// [`map`] for items of very different `size`, counted in light work. Each large one has all threads to
+/// itself, the small ones share them, and little work in all starts none.
+pub fn map_uneven<T: Send, R: Send>(
+    items: impl ExactSizeIterator<Item = T>,
+    size: impl Fn(&T) -> usize,
+    work: impl Fn(T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    let mut results = memory::collect((0..items.len()).map(|_| None))?;
+    let (mut small, mut total) = (Vec::new(), 0);
+    for (item, result) in items.zip(&mut results) {
+        match size(&item) {
+            size if size > 4 * BLOCK => *result = Some(work(item)?),
+            size => total += memory::push(&mut small, (item, result)).map(|()| size)?,
+        }
+    }
+    let work = || for_each(small.into_iter(), |(item, result)| work(item).map(|value| *result = Some(value)));
+    with_threads(if total > BLOCK / 16 { limit() } else { 1 }, work)?;
+    memory::collect(results.into_iter().map(|result| result.expect("every item was worked on")))
+}
+
 /// The array of `value(0)` to `value(len - 1)`.
 pub fn tabulate<T: Zeroable + Send>(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
     let mut values = memory::zeroed(len)?;

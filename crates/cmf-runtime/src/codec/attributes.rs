@@ -14,9 +14,10 @@ use crate::gpu::{Grid, Kind, VertexAttribute};
 /// The lanes of an attribute's cells. What its format always has as zero takes none.
 pub(super) fn lanes(attribute: &VertexAttribute) -> usize {
     match attribute.format {
+        Unorm16x4 if attribute.semantic.is_for_skins() => 4,
         Float32x2 | Unorm16x2 | Snorm8x2 | Snorm16x2 => 2,
         Float32x3 | Unorm16x4 | Snorm8x4 | Snorm16x4 => 3,
-        Float32x4 | Unorm8x4 => 4,
+        Float32x4 | Unorm8x4 | Uint8x4 | Uint16x4 => 4,
     }
 }
 
@@ -68,11 +69,12 @@ impl<'a> Decoding<'a> {
             Float32x3 => interleaver.fill(|[x, y, z, _]| [x, y, z]),
             Float32x4 => interleaver.fill(|cell| cell),
             Unorm16x2 | Snorm16x2 => interleaver.fill(|[x, y, ..]| [x as u16, y as u16]),
-            Unorm16x4 => interleaver.fill(|[x, y, z, _]| [x & 0xFFFF | y << 16, z & 0xFFFF]),
+            Unorm16x4 | Uint16x4 if lanes(self.attribute) == 4 => interleaver.fill(|cell| cell.map(|lane| lane as u16)),
+            Unorm16x4 | Uint16x4 => interleaver.fill(|[x, y, z, _]| [x & 0xFFFF | y << 16, z & 0xFFFF]),
             Snorm16x4 => interleaver.fill(|[x, y, sign, _]| [x as u16, y as u16, 0, sign as u16]),
             Snorm8x2 => interleaver.fill(|[x, y, ..]| x & 0xFF | (y & 0xFF) << 8),
             Snorm8x4 => interleaver.fill(|[x, y, sign, _]| [x as u8, y as u8, 0, sign as u8]),
-            Unorm8x4 => interleaver.fill(|cell| cell.map(|lane| lane as u8)),
+            Unorm8x4 | Uint8x4 => interleaver.fill(|cell| cell.map(|lane| lane as u8)),
         }
         Ok(())
     }
@@ -111,10 +113,12 @@ pub(super) fn load(attribute: &VertexAttribute, vertex: &[u32]) -> Cell {
     let (bytes, halves) = (words[0].to_le_bytes(), bytemuck::cast::<_, [u16; 8]>(words));
     match attribute.format {
         Float32x2 | Float32x3 | Float32x4 => words.map(u32::cast_signed),
-        Unorm16x2 | Unorm16x4 => from_fn(|lane| if lane < 3 { halves[lane].into() } else { 0 }),
+        Unorm16x2 | Unorm16x4 | Uint16x4 => {
+            from_fn(|lane| if lane < lanes(attribute) { halves[lane].into() } else { 0 })
+        }
         Snorm16x2 | Snorm16x4 => [0, 1, 3, 4].map(|at| halves[at].cast_signed().into()),
         Snorm8x2 | Snorm8x4 => [bytes[0], bytes[1], bytes[3], 0].map(|byte| byte.cast_signed().into()),
-        Unorm8x4 => bytes.map(i32::from),
+        Unorm8x4 | Uint8x4 => bytes.map(i32::from),
     }
 }
 

@@ -61,7 +61,7 @@ pub(super) fn decode(bytes: &[u8], layout: &VertexLayout, count: usize, vertices
                 let sums = directions::tangent_sums(geometry, earlier(Semantic::Uv), earlier(Semantic::Normal))?;
                 directions::read(bits, sums, decoding.form)?
             }
-            (Semantic::Color, Some(seams)) => colors::read(bits, seams)?,
+            (semantic, Some(seams)) if semantic >= Semantic::Color => colors::read(bits, seams)?,
             (_, Some(seams)) => uvs::read(bits, geometry, seams, own)?,
         };
         decoded.push((attribute.semantic, decoding, own, cells));
@@ -166,7 +166,9 @@ impl BlockTriangles<'_> {
                     let sums = directions::tangent_sums(geometry, earlier(Semantic::Uv), earlier(Semantic::Normal))?;
                     directions::write(&mut bits, sums, form, &cells, effort)?;
                 }
-                (Semantic::Color, Some(seams)) => colors::write(&mut bits, seams, &cells, effort)?,
+                (semantic, Some(seams)) if semantic >= Semantic::Color => {
+                    colors::write(&mut bits, seams, &cells, effort)?
+                }
                 (_, Some(seams)) => uvs::write(&mut bits, geometry, seams, own, &cells, effort)?,
             }
             encoded.push((attribute.semantic, form, cells));

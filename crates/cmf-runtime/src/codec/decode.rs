@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::entropy::Reader;
-use super::revision::{MOST_BLOCK_TRIANGLES, REVISION};
+use super::revision::MOST_BLOCK_TRIANGLES;
 use super::{Budget, block, damaged, description, ensure};
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 use crate::gpu::Description;
@@ -25,10 +25,6 @@ pub(crate) struct Block<'a> {
 /// Reads and checks what describes the model, and decodes no geometry.
 pub(crate) fn open<'a>(bytes: &'a [u8], limits: &Limits) -> Result<(Description, Vec<Block<'a>>)> {
     let (mut bits, mut budget) = (Reader::new(bytes), Budget::new(bytes.len(), limits));
-    let revision = bits.number(usize::MAX)?;
-    if revision != REVISION {
-        return Err(Error::from_a_later_release(format_args!("revision {revision} of the mesh codec")));
-    }
     let mut model = description::read(&mut bits, &mut budget)?;
     let (mut blocks, mut lens, total) = (Vec::new(), Vec::new(), model.index_count() / 3);
     let mut left = total;

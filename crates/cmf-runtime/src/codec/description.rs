@@ -3,7 +3,7 @@
 use super::entropy::{Reader, Writer, unzigzag, zigzag};
 use super::floats::{self, Floats};
 use super::prediction::Cell;
-use super::revision::{ATTRIBUTES, FORMATS};
+use super::revision::{REVISIONS, Revision};
 use super::{Budget, Effort, damaged, ensure};
 use crate::base::error::{Error, Result};
 use crate::base::memory;
@@ -94,14 +94,14 @@ pub(super) fn write(bits: &mut Writer, model: &Description, effort: Effort) -> R
 
 fn write_layout(bits: &mut Writer, layout: &VertexLayout) -> Result<()> {
     let beyond = |what| Error::unsupported(format!("the mesh codec cannot hold such {what}"));
-    if let Some(later) = layout.attributes.iter().find(|attribute| !ATTRIBUTES.contains(&attribute.semantic)) {
-        return Err(beyond(later.semantic.plural()));
-    }
-    for semantic in ATTRIBUTES {
+    let holds = |revision: &Revision| layout.attributes.iter().all(|own| revision.attributes.contains(&own.semantic));
+    let number = REVISIONS.iter().position(holds).ok_or_else(|| beyond("attributes"))?;
+    bits.number(number);
+    for &semantic in REVISIONS[number].attributes {
         let attribute = layout.attribute(semantic);
         bits.flag(attribute.is_some());
         let Some(attribute) = attribute else { continue };
-        let format = FORMATS.iter().position(|&format| format == attribute.format);
+        let format = REVISIONS[number].formats.iter().position(|&format| format == attribute.format);
         bits.bits(format.ok_or_else(|| beyond(semantic.plural()))? as u32, 4);
         bits.flag(attribute.grid.is_some());
         for Grid { step, origin: [x, y, z] } in attribute.grid.into_iter() {
@@ -112,12 +112,14 @@ fn write_layout(bits: &mut Writer, layout: &VertexLayout) -> Result<()> {
 }
 
 fn read_layout(bits: &mut Reader) -> Result<VertexLayout> {
-    let mut attributes = Vec::new();
-    for semantic in ATTRIBUTES {
+    let (number, mut attributes) = (bits.number(usize::MAX)?, Vec::new());
+    let unknown = || Error::from_a_later_release(format_args!("revision {number} of the mesh codec"));
+    let revision = REVISIONS.get(number).ok_or_else(unknown)?;
+    for &semantic in revision.attributes {
         if bits.flag() {
             let number = bits.bits(4);
             let unknown = || Error::from_a_later_release(format_args!("vertex format {number}"));
-            let (format, mut grid) = (*FORMATS.get(number as usize).ok_or_else(unknown)?, None);
+            let (format, mut grid) = (*revision.formats.get(number as usize).ok_or_else(unknown)?, None);
             if bits.flag() {
                 grid = Some(Grid {
                     step: read_real(bits)?,

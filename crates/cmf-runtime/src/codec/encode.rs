@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::block::BlockTriangles;
 use super::entropy::Writer;
-use super::revision::{MOST_BLOCK_TRIANGLES, REVISION};
+use super::revision::MOST_BLOCK_TRIANGLES;
 use super::traversal::NONE;
 use super::{Budget, Effort, description};
 use crate::base::error::{Error, Result};
@@ -56,7 +56,6 @@ pub(crate) fn encode(mesh: &mut GpuMesh, level: u8) -> Result<Encoded> {
         return Err(Error::limit("the model has more than 2^32 vertices"));
     }
     let mut bits = Writer::default();
-    bits.number(REVISION);
     let weight = description::write(&mut bits, model, effort)?;
     for (number, block) in blocks.iter().enumerate() {
         bits.count(block.originals.len());

@@ -26,7 +26,7 @@ fn numbered_grid(number: u32, own: Option<Grid>) -> Option<Grid> {
 
 /// Bit patterns in the order of their floats, and back.
 #[inline(always)]
-fn ordered(bits: u32) -> u32 {
+pub(super) fn ordered(bits: u32) -> u32 {
     bits ^ ((bits as i32 >> 31) as u32 >> 1)
 }
 

@@ -19,6 +19,7 @@ mod floats;
 mod prediction;
 mod revision;
 mod seams;
+pub(crate) mod tables;
 #[cfg(test)]
 mod testing;
 mod traversal;

@@ -43,6 +43,18 @@ impl Bounds {
         self
     }
 
+    /// The box around this one once `matrix`, given column after column, has moved it.
+    pub fn moved(&self, matrix: &[f32; 16]) -> Self {
+        let columns = matrix.as_chunks::<4>().0;
+        let side = |pick: fn(f32, f32) -> f32| {
+            let part = |axis: usize, row: usize| {
+                pick(columns[axis][row] * self.min[axis], columns[axis][row] * self.max[axis])
+            };
+            [0, 1, 2].map(|row| part(0, row) + part(1, row) + part(2, row) + columns[3][row])
+        };
+        Self { min: side(f32::min), max: side(f32::max) }
+    }
+
     /// The middle of the box.
     pub fn center(&self) -> [f64; 3] {
         [0, 1, 2].map(|axis| f64::from(self.min[axis]).midpoint(self.max[axis].into()))

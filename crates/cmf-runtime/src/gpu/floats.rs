@@ -19,11 +19,11 @@ impl VertexAttribute {
             Float32x3 => return [read(bytes), read(&bytes[4..]), read(&bytes[8..]), 0.0],
             Float32x4 => return read(bytes),
             Unorm16x2 => two(read::<[u16; 2]>(bytes).map(i64::from)),
-            Unorm16x4 => read::<[u16; 4]>(bytes).map(i64::from),
+            Unorm16x4 | Uint16x4 => read::<[u16; 4]>(bytes).map(i64::from),
             Snorm8x2 | Snorm8x4 => read::<[i8; 4]>(bytes).map(i64::from),
             Snorm16x2 => two(read::<[i16; 2]>(bytes).map(i64::from)),
             Snorm16x4 => read::<[i16; 4]>(bytes).map(i64::from),
-            Unorm8x4 => read::<[u8; 4]>(bytes).map(i64::from),
+            Unorm8x4 | Uint8x4 => read::<[u8; 4]>(bytes).map(i64::from),
         };
         let values = self.grid.map_or([0.0; 4], |grid| std::array::from_fn(|part| grid.value(part, cells[part])));
         if self.semantic.kind() != Kind::Direction {

@@ -59,4 +59,8 @@ formats! {
     Snorm16x4 = 8: 8 bytes, Some(32_767);
     /// Four `u8`, which a shader sees as 0 to 1.
     Unorm8x4 = 9: 4 bytes, Some(255);
+    /// Four `u8`, which a shader sees as they are.
+    Uint8x4 = 10: 4 bytes, Some(1);
+    /// Four `u16`, which a shader sees as they are.
+    Uint16x4 = 11: 8 bytes, Some(1);
 }

@@ -75,7 +75,7 @@ pub struct VertexLayout {
 }
 
 impl VertexLayout {
-    #[doc(hidden)]
+    /// The layout of these attributes, which must be in the order of [`Semantic::ALL`].
     pub fn new(attributes: impl IntoIterator<Item = (Semantic, VertexFormat, Option<Grid>)>) -> Self {
         let mut layout = Self { attributes: Vec::new(), stride: 0 };
         for (semantic, format, grid) in attributes {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Description;
-use crate::base::error::Result;
+use super::{Bounds, Description, GpuPart, Level, VertexLayout};
+use crate::base::error::{Error, Result};
+use crate::base::limits::Limits;
 use crate::base::memory;
 use crate::material::Image;
 
@@ -22,6 +23,48 @@ pub struct GpuMesh {
 }
 
 impl GpuMesh {
+    /// Triangles from interleaved `vertices`. The `indices` are those of each part in turn, and `part_lens`
+    /// says how many each has.
+    pub fn new(layout: VertexLayout, vertices: &[u8], indices: &[u32], part_lens: &[usize]) -> Result<Self> {
+        let count = vertices.len().checked_div(layout.stride).filter(|count| count * layout.stride == vertices.len());
+        let count =
+            count.and_then(|count| u32::try_from(count).ok()).filter(|&count| indices.iter().all(|&i| i < count));
+        let total = part_lens.iter().try_fold(0u32, |total, &len| total.checked_add(len.try_into().ok()?));
+        let Some((count, _)) = count.zip(total.filter(|&total| total as usize == indices.len())) else {
+            return Err(Error::invalid("the vertices, indices and parts do not fit one another"));
+        };
+        let (mut parts, mut ranges, mut end) = (Vec::new(), Vec::new(), 0);
+        for &len in part_lens {
+            let range = end..end + len;
+            let position = |&vertex: &u32| {
+                let [x, y, z, _] = layout.attributes[0].read(&vertices[vertex as usize * layout.stride..]);
+                [x, y, z]
+            };
+            let bounds = Bounds::around(indices[range.clone()].iter().map(position));
+            memory::push(&mut parts, GpuPart::new(String::new(), None, bounds))?;
+            memory::push(&mut ranges, range.start as u32..range.end as u32)?;
+            end = range.end;
+        }
+        let description = Description::new(layout, count, parts, Vec::new(), vec![Level::new(0.0, ranges)]);
+        description.validate(&Limits { triangles: u64::MAX, ..Limits::default() })?;
+        let vertices = memory::collect(vertices.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)))?;
+        Ok(Self { description, vertices, indices: memory::copied(indices)?, images: Vec::new() })
+    }
+
+    /// The buffers that `decode` fills as a file has them.
+    pub(crate) fn filled(model: &Description, decode: impl FnOnce(&mut [u8], &mut [u8]) -> Result<()>) -> Result<Self> {
+        let mut vertices = memory::zeroed::<u32>(model.vertex_count as usize * (model.layout.stride / 4))?;
+        let mut indices = memory::zeroed::<u32>(model.index_count())?;
+        decode(bytemuck::cast_slice_mut(&mut vertices), bytemuck::cast_slice_mut(&mut indices))?;
+        if model.index_size() == 2 {
+            // From the back, no index is overwritten before it is read.
+            for at in (0..indices.len()).rev() {
+                indices[at] = bytemuck::cast_slice::<u32, u16>(&indices)[at].into();
+            }
+        }
+        Ok(Self { description: model.try_clone()?, vertices, indices, images: Vec::new() })
+    }
+
     /// What the buffers hold.
     pub fn description(&self) -> &Description {
         &self.description

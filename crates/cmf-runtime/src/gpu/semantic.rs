@@ -58,6 +58,14 @@ semantics! {
     SecondUv = 4: Uv, "second_uv", "second UVs", [Float32x2, Unorm16x2];
     /// Linear red, green and blue, and alpha.
     Color = 5: Color, "color", "colours", [Float32x4, Unorm8x4];
+    /// In a scene, the places among a skin's joints of the four that weigh most, heaviest first.
+    Joints = 6: Plain, "joints", "joints", [Float32x4, Uint8x4, Uint16x4];
+    /// Their weights. All of a vertex's sum to one.
+    Weights = 7: Plain, "weights", "weights", [Float32x4, Unorm8x4, Unorm16x4];
+    /// The next four joints.
+    MoreJoints = 8: Plain, "more_joints", "more joints", [Float32x4, Uint8x4, Uint16x4];
+    /// Their weights.
+    MoreWeights = 9: Plain, "more_weights", "more weights", [Float32x4, Unorm8x4, Unorm16x4];
 }
 
 impl Semantic {
@@ -91,6 +99,12 @@ impl Semantic {
     #[inline]
     pub fn kind(self) -> Kind {
         self.row().kind
+    }
+
+    /// Whether it binds a vertex to a skin, as only a scene can.
+    #[doc(hidden)]
+    pub fn is_for_skins(self) -> bool {
+        self >= Self::Joints
     }
 
     /// Whether this attribute may be stored in `format`.

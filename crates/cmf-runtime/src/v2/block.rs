@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::stored::Buffers;
+use super::buffers::Buffers;
 use crate::base::error::{Error, Result};
 use crate::codec;
 use crate::gpu::Description;
@@ -57,7 +57,7 @@ impl<'a> Block<'a> {
 }
 
 /// The first `needed` bytes of a caller's buffer.
-pub(super) fn fitted<'b>(buffer: &'b mut [u8], needed: u64, name: &str) -> Result<&'b mut [u8]> {
+pub(crate) fn fitted<'b>(buffer: &'b mut [u8], needed: u64, name: &str) -> Result<&'b mut [u8]> {
     let len = buffer.len();
     let fitting = usize::try_from(needed).ok().and_then(|needed| buffer.get_mut(..needed));
     fitting.ok_or_else(|| Error::options(format!("the {name} buffer has {len} bytes, and needs {needed}")))

@@ -1,5 +1,7 @@
-//! The sections that a loader can do without, and that stored and packed files share: the rest of
-//! the materials, the embedded images, and which way is up.
+//! The sections that a loader can do without, and that all files of versions 2 and 3 share: the rest
+//! of the materials, the embedded images, and which way is up.
+
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -7,15 +9,15 @@ use super::records::{malformed, records};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::container::Section;
-use crate::gpu::{Axis, Conventions, Description, GpuMesh};
+use crate::gpu::{Axis, Conventions};
 use crate::material::{Field, Image, ImageSlot, ImageUse, Material, RECORDED_SLOTS, Textures};
 
 const VALUES: [u8; 4] = *b"MATX";
 const STRINGS: [u8; 4] = *b"STRS";
 const AXES: [u8; 4] = *b"AXES";
-pub(super) const TAGS: [[u8; 4]; 3] = [VALUES, STRINGS, AXES];
+pub(crate) const TAGS: [[u8; 4]; 3] = [VALUES, STRINGS, AXES];
 /// It comes once for each image.
-pub(super) const IMAGE: [u8; 4] = *b"IMAG";
+pub(crate) const IMAGE: [u8; 4] = *b"IMAG";
 
 /// The slot of a value that belongs to the material itself.
 const NO_SLOT: u8 = 255;
@@ -35,7 +37,7 @@ struct ValueRecord {
 
 /// What the sections hold, on its way to a file.
 #[derive(Default)]
-pub(super) struct Extras {
+pub(crate) struct Extras {
     values: Vec<ValueRecord>,
     strings: Vec<u8>,
     string_count: usize,
@@ -43,15 +45,15 @@ pub(super) struct Extras {
 }
 
 impl Extras {
-    pub(super) fn of(mesh: &GpuMesh) -> Result<Self> {
-        let Conventions { up, left_handed, flip_v } = mesh.description.conventions;
+    pub(crate) fn of(conventions: Conventions, materials: &[Material], images: &[Arc<Image>]) -> Result<Self> {
+        let Conventions { up, left_handed, flip_v } = conventions;
         let flags = u32::from(up == Axis::Z) | u32::from(left_handed) << 1 | u32::from(flip_v) << 2;
         let mut extras = Self { axes: Vec::from_iter((flags != 0).then_some(flags)), ..Self::default() };
-        mesh.images
+        images
             .iter()
             .flat_map(|image| [&image.media_type, &image.name])
             .try_for_each(|text| extras.add_string(text))?;
-        for (material, number) in mesh.description.materials.iter().zip(0..) {
+        for (material, number) in materials.iter().zip(0..) {
             // Only whether there is an emissive image matters to what is implied.
             let emissive = if material.textures.emissive.is_empty() { "" } else { "*" }.into();
             let Material { base_color, metallic, roughness, .. } = *material;
@@ -104,23 +106,26 @@ impl Extras {
         Ok(())
     }
 
-    pub(super) fn sections<'a>(&'a self, mesh: &'a GpuMesh) -> impl Iterator<Item = Section<'a>> {
+    pub(crate) fn sections<'a>(&'a self, images: &'a [Arc<Image>]) -> impl Iterator<Item = Section<'a>> {
         let own = [
             Section::new(AXES, false, &self.axes),
             Section::new(VALUES, false, &self.values),
             Section::new(STRINGS, false, &self.strings),
         ];
-        let images = mesh.images.iter().map(|image| Section::new(IMAGE, false, &image.bytes));
+        let images = images.iter().map(|image| Section::new(IMAGE, false, &image.bytes));
         own.into_iter().filter(|section| !section.bytes.is_empty()).chain(images)
     }
 }
 
-/// Completes `model`. Returns its images, and whether anything in these sections was from a later release.
-pub(super) fn read<'a>(sections: &[Section<'a>], model: &mut Description) -> Result<(Vec<Image<'a>>, bool)> {
+/// Completes `materials`. Also returns whether anything in these sections was from a later release.
+pub(crate) fn read<'a>(
+    sections: &[Section<'a>],
+    materials: &mut [Material],
+) -> Result<(Conventions, Vec<Image<'a>>, bool)> {
     let bytes = |tag| sections.iter().find(|section| section.tag == tag).map_or(&[][..], |section| section.bytes);
     let flags = records::<u32>(AXES, bytes(AXES))?.next().unwrap_or(0);
     let up = if flags & 1 != 0 { Axis::Z } else { Axis::Y };
-    model.conventions = Conventions { up, left_handed: flags & 2 != 0, flip_v: flags & 4 != 0 };
+    let conventions = Conventions { up, left_handed: flags & 2 != 0, flip_v: flags & 4 != 0 };
 
     // Each string is taken once, so a small file cannot hold a great many long paths.
     let no_string = || malformed(STRINGS, "lacks a name, or has one that is not UTF-8");
@@ -134,7 +139,7 @@ pub(super) fn read<'a>(sections: &[Section<'a>], model: &mut Description) -> Res
 
     let mut has_unknown = flags > 7;
     for ValueRecord { material, slot, field, component, value } in records(VALUES, bytes(VALUES))? {
-        let material = model.materials.get_mut(material as usize).filter(|_| value.is_finite());
+        let material = materials.get_mut(material as usize).filter(|_| value.is_finite());
         let material =
             material.ok_or_else(|| malformed(VALUES, "names a missing material, or a value that is not finite"))?;
         let known = match (ImageSlot::ALL.get(usize::from(slot)), field) {
@@ -149,15 +154,13 @@ pub(super) fn read<'a>(sections: &[Section<'a>], model: &mut Description) -> Res
         };
         has_unknown |= known.is_none();
     }
-    let embedded = model
-        .materials
-        .iter()
-        .flat_map(|material| ImageSlot::ALL.iter().filter_map(|&slot| material.images[slot].embedded));
+    let embedded =
+        materials.iter().flat_map(|material| ImageSlot::ALL.iter().filter_map(|&slot| material.images[slot].embedded));
     match embedded.max() {
         Some(last) if last as usize >= images.len() => {
             Err(malformed(VALUES, &format!("names image {last}, and there are {}", images.len())))
         }
-        _ => Ok((images, has_unknown)),
+        _ => Ok((conventions, images, has_unknown)),
     }
 }
 

@@ -1,9 +1,10 @@
 //! CMF version 2, as `docs/cmf-v2.md` specifies it.
 
-mod block;
-mod extras;
+pub(crate) mod block;
+pub(crate) mod buffers;
+pub(crate) mod extras;
 mod packed;
-mod records;
+pub(crate) mod records;
 mod stored;
 mod view;
 

@@ -7,7 +7,7 @@ use crate::codec;
 use crate::container::{self, Destination, Section};
 use crate::gpu::GpuMesh;
 
-pub(super) const TAG: [u8; 4] = *b"PACK";
+pub(crate) const TAG: [u8; 4] = *b"PACK";
 
 /// Writes the model compressed, or stored if it is such noise that nothing would be gained. If the
 /// file's vertices are not the mesh's own, returns the mesh's vertex for each.
@@ -17,7 +17,7 @@ pub fn write(mut mesh: GpuMesh, level: u8, sink: &mut dyn Destination) -> Result
     if bytes.len() as u64 > stored::least_size(&mesh.description) {
         return stored::write(&mesh, sink).map(|()| None);
     }
-    let extras = Extras::of(&mesh)?;
-    container::write(&Vec::from_iter([Section::new(TAG, true, &bytes)].into_iter().chain(extras.sections(&mesh))), sink)
-        .map(|()| Some(originals))
+    let extras = Extras::of(mesh.description.conventions, &mesh.description.materials, &mesh.images)?;
+    let sections = Vec::from_iter([Section::new(TAG, true, &bytes)].into_iter().chain(extras.sections(&mesh.images)));
+    container::write(container::MESH_VERSION, &sections, sink).map(|()| Some(originals))
 }

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use crate::base::error::{Error, Result};
 
-pub(super) fn malformed(tag: [u8; 4], fault: &str) -> Error {
+pub(crate) fn malformed(tag: [u8; 4], fault: &str) -> Error {
     Error::invalid(format!("section {} {fault}", tag.escape_ascii()))
 }
 

@@ -2,14 +2,13 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::buffers::{AttributeRecord, Buffers, check_indices, layout};
 use super::extras::Extras;
 use super::records::{malformed, records};
 use crate::base::error::{Error, Result};
-use crate::base::{memory, parallel};
+use crate::base::memory;
 use crate::container::{self, Destination, INDICES, Section, VERTICES};
-use crate::gpu::{
-    Bounds, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
-};
+use crate::gpu::{Bounds, Description, GpuMesh, GpuPart, Level};
 use crate::material::{Material, Textures};
 
 const MESH: [u8; 4] = *b"MESH";
@@ -28,18 +27,6 @@ struct MeshRecord {
     /// The number of vertices, the stride, the number of indices and the size of one.
     counts: [u32; 4],
     bounds: Bounds,
-}
-
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-struct AttributeRecord {
-    semantic: u16,
-    format: u16,
-    offset: u32,
-    scale: f32,
-    bias: [f32; 3],
-    step: f64,
-    origin: [f64; 3],
 }
 
 /// The offset and length of some text.
@@ -78,14 +65,6 @@ impl MeshRecord {
     fn of(model: &Description) -> Self {
         let counts = [model.vertex_count as usize, model.layout.stride, model.index_count(), model.index_size()];
         Self { counts: counts.map(|count| count as u32), bounds: model.bounds }
-    }
-}
-
-impl AttributeRecord {
-    fn of(attribute: &VertexAttribute) -> Self {
-        let Grid { step, origin } = attribute.grid.unwrap_or(Grid { step: 0.0, origin: [0.0; 3] });
-        let (semantic, format, offset) = (attribute.semantic as u16, attribute.format as u16, attribute.offset as u32);
-        Self { semantic, format, offset, scale: attribute.scale(), bias: attribute.bias(), step, origin }
     }
 }
 
@@ -164,16 +143,9 @@ pub fn write(mesh: &GpuMesh, sink: &mut dyn Destination) -> Result<()> {
     if let ([.., vertices, indices], true) = (&mut sections, model.unpadded_index_bytes() < model.index_bytes()) {
         std::mem::swap(vertices, indices);
     }
-    let extras = Extras::of(mesh)?;
+    let extras = Extras::of(model.conventions, &model.materials, &mesh.images)?;
     let own = sections.into_iter().filter(|section| !section.bytes.is_empty());
-    container::write(&Vec::from_iter(own.chain(extras.sections(mesh))), sink)
-}
-
-/// The two buffers of a file, which fit its description.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Buffers<'a> {
-    pub(super) vertices: &'a [u8],
-    pub(super) indices: &'a [u8],
+    container::write(container::MESH_VERSION, &Vec::from_iter(own.chain(extras.sections(&mesh.images))), sink)
 }
 
 pub(super) fn read<'a>(
@@ -218,29 +190,13 @@ pub(super) fn read<'a>(
     if vertices.len() as u64 != model.vertex_bytes() || indices.len() as u64 != model.unpadded_index_bytes() {
         return Err(malformed(MESH, "disagrees with the size of a buffer"));
     }
-    match largest_index(indices, model.index_size()) {
-        index if index < model.vertex_count => Ok((model, Buffers { vertices, indices: with_padding(indices, file) })),
-        index => {
-            Err(malformed(INDICES, &format!("has the index {index}, and there are {} vertices", model.vertex_count)))
-        }
-    }
+    check_indices(indices, &model).map(|()| (model, Buffers { vertices, indices: with_padding(indices, file) }))
 }
 
 /// A section and the bytes that round it up to a multiple of 4, unless the file ends first.
 fn with_padding<'a>(section: &'a [u8], file: &'a [u8]) -> &'a [u8] {
     let start = section.as_ptr().addr().wrapping_sub(file.as_ptr().addr());
     file.get(start..).and_then(|rest| rest.get(..section.len().next_multiple_of(4))).unwrap_or(section)
-}
-
-fn layout(records: impl Iterator<Item = AttributeRecord>) -> Result<VertexLayout> {
-    let attribute = |AttributeRecord { semantic, format, step, origin, .. }| {
-        let unknown = |what, number| Error::from_a_later_release(format_args!("vertex {what} {number}"));
-        let semantic = Semantic::from_number(semantic.into()).ok_or_else(|| unknown("attribute", semantic))?;
-        let format = VertexFormat::from_number(format.into()).ok_or_else(|| unknown("format", format))?;
-        Ok((semantic, format, (step != 0.0).then_some(Grid { step, origin })))
-    };
-    // One more than there can be is enough to be refused.
-    records.take(Semantic::ALL.len() + 1).map(attribute).collect::<Result<Vec<_>>>().map(VertexLayout::new)
 }
 
 fn levels(
@@ -275,14 +231,4 @@ impl TextReader<'_> {
             _ => Err(fault()),
         }
     }
-}
-
-fn largest_index(indices: &[u8], size: usize) -> u32 {
-    let of_block = |block: &[u8]| {
-        fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => match size {
-            2 => block.as_chunks().0.iter().fold(0, |most: u16, &index| most.max(u16::from_le_bytes(index))).into(),
-            _ => block.as_chunks().0.iter().fold(0, |most: u32, &index| most.max(u32::from_le_bytes(index))),
-        })
-    };
-    parallel::reduce(indices.chunks(2 << 20), 0, of_block, u32::max)
 }

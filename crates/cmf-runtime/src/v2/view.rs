@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::block::{Block, fitted};
-use super::stored::{self, Buffers};
-use super::{extras, packed};
+use super::buffers::Buffers;
+use super::{extras, packed, stored};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
@@ -50,7 +50,7 @@ impl<'a> View<'a> {
     /// The same, with at most `threads` threads now and when decoding, or one a core if that is 0.
     pub fn open_with_threads(file: &'a [u8], limits: &Limits, threads: usize) -> Result<Self> {
         parallel::with_threads(threads, || {
-            let sections = container::read(file)?;
+            let sections = container::read(file, container::MESH_VERSION)?;
             if let Some(section) = sections.iter().find(|section| section.required && !is_known(section)) {
                 return Err(Error::from_a_later_release(format_args!("section {}", section.tag.escape_ascii())));
             }
@@ -69,7 +69,11 @@ impl<'a> View<'a> {
                     codec::open(only.bytes, limits).map(|(model, blocks)| (model, Content::Packed(blocks)))?
                 }
             };
-            let (images, has_unknown) = extras::read(&sections, &mut description)?;
+            if let Some(later) = description.layout.attributes.iter().find(|own| own.semantic.is_for_skins()) {
+                return Err(Error::from_a_later_release(format_args!("vertex attribute {}", later.semantic as u32)));
+            }
+            let (conventions, images, has_unknown) = extras::read(&sections, &mut description.materials)?;
+            description.conventions = conventions;
             let has_unknown = has_unknown || !sections.iter().all(is_known);
             Ok(Self { description, sections, content, images, has_unknown, threads })
         })
@@ -177,18 +181,9 @@ impl<'a> View<'a> {
     /// The buffers in memory of their own.
     #[doc(hidden)]
     pub fn to_gpu_mesh(&self) -> Result<GpuMesh> {
-        let model = &self.description;
-        let mut vertices = memory::zeroed::<u32>(model.vertex_count as usize * (model.layout.stride / 4))?;
-        let mut indices = memory::zeroed::<u32>(model.index_count())?;
-        self.decode(bytemuck::cast_slice_mut(&mut vertices), bytemuck::cast_slice_mut(&mut indices))?;
-        if model.index_size() == 2 {
-            // From the back, no index is overwritten before it is read.
-            for at in (0..indices.len()).rev() {
-                indices[at] = bytemuck::cast_slice::<u32, u16>(&indices)[at].into();
-            }
-        }
+        let mesh = GpuMesh::filled(&self.description, |vertices, indices| self.decode(vertices, indices))?;
         let images = self.images.iter().map(|image| image.copied().map(Arc::new)).collect::<Result<_>>()?;
-        Ok(GpuMesh { description: model.try_clone()?, vertices, indices, images })
+        Ok(GpuMesh { images, ..mesh })
     }
 }
 

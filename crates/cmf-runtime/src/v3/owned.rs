@@ -1,0 +1,70 @@
+//! From a view of a scene to a copy that owns its memory.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::scene::Scene;
+use crate::base::error::Result;
+use crate::base::{memory, parallel};
+use crate::gpu::GpuMesh;
+use crate::scene::{GeometryData, Node, Property, PropertyValue, SceneData, Skin, Target};
+
+fn text(text: &str) -> Result<Cow<'static, str>> {
+    memory::string(text).map(Cow::Owned)
+}
+
+fn each<T, U>(items: impl ExactSizeIterator<Item = T>, mut copy: impl FnMut(T) -> Result<U>) -> Result<Vec<U>> {
+    let mut all = memory::with_capacity(items.len())?;
+    items.into_iter().try_for_each(|item| memory::push(&mut all, copy(item)?)).map(|()| all)
+}
+
+impl Scene<'_> {
+    /// Everything in it, decoded and in memory of its own.
+    pub fn to_data(&self) -> Result<SceneData> {
+        let graph = &self.graph;
+        let of_properties = graph.properties.iter().flat_map(|property| [property.name, property.text]);
+        graph.text.check(graph.nodes.iter().map(|node| node.name).chain(of_properties))?;
+
+        let geometry = |number: usize| {
+            let buffers = GpuMesh::filled(&self.geometries()[number].description, |vertices, indices| {
+                self.fill(number, vertices, indices)
+            })?;
+            let target =
+                |Target { name, deltas }| Ok(Target { name: text(&name)?, deltas: memory::copied(&deltas)?.into() });
+            Ok(GeometryData { buffers, targets: each(self.targets(number), target)? })
+        };
+        let size = |&number: &usize| self.geometries()[number].description.index_count() / 3;
+        let geometries = || parallel::map_uneven(0..self.geometries().len(), size, geometry);
+        let node =
+            |node: Node| Ok(Node { name: text(&node.name)?, weights: memory::copied(&node.weights)?.into(), ..node });
+        let skin = |Skin { name, joints }| Ok(Skin { name: text(&name)?, joints: memory::copied(&joints)?.into() });
+        let properties = graph.owners().map(|owner| Ok((owner, each(self.properties(owner).flattened(), property)?)));
+        Ok(SceneData {
+            nodes: each(self.nodes(), node)?,
+            meshes: memory::collect(self.meshes().iter().cloned())?,
+            geometries: parallel::with_threads(self.threads, geometries)?,
+            materials: memory::collect(self.materials().iter().cloned())?,
+            images: each(self.images().iter(), |image| image.copied().map(Arc::new))?,
+            cameras: memory::collect(self.cameras().iter().cloned())?,
+            lights: memory::collect(self.lights().iter().cloned())?,
+            skins: each((0..self.skin_count()).map(|number| self.skin(number)), skin)?,
+            clips: Vec::new(),
+            properties: properties.collect::<Result<_>>()?,
+            conventions: self.conventions(),
+        })
+    }
+}
+
+fn property(Property { name, value }: Property) -> Result<Property<'static>> {
+    use PropertyValue::*;
+    let value = match value {
+        Null => Null,
+        Flag(flag) => Flag(flag),
+        Integer(integer) => Integer(integer),
+        Number(number) => Number(number),
+        Text(own) => Text(text(&own)?),
+        List(inside) => List(inside),
+        Group(inside) => Group(inside),
+    };
+    Ok(Property { name: text(&name)?, value })
+}
