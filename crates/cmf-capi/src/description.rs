@@ -29,6 +29,14 @@ pub enum CMF_Semantic {
     CMF_SECOND_UV = 4,
     /// Linear red, green and blue, and alpha.
     CMF_COLOR = 5,
+    /// In a scene, the places among a skin's joints of the four that weigh most, heaviest first.
+    CMF_JOINTS = 6,
+    /// Their weights. All of a vertex's sum to one.
+    CMF_WEIGHTS = 7,
+    /// The next four joints.
+    CMF_MORE_JOINTS = 8,
+    /// Their weights.
+    CMF_MORE_WEIGHTS = 9,
 }
 
 /// How an attribute is stored. A shader sees `UNORM` as 0 to 1, and `SNORM` as -1 to 1.
@@ -55,6 +63,10 @@ pub enum CMF_VertexFormat {
     CMF_SNORM16X4 = 8,
     /// Four `uint8_t`.
     CMF_UNORM8X4 = 9,
+    /// Four `uint8_t`, which a shader sees as they are.
+    CMF_UINT8X4 = 10,
+    /// Four `uint16_t`, which a shader sees as they are.
+    CMF_UINT16X4 = 11,
 }
 
 /// A box along the axes.

@@ -66,10 +66,13 @@ pub enum CMF_Layout {
     CMF_LAYOUT_V1 = 2,
     /// GPU buffers with parts, materials, levels of detail and a checksum.
     CMF_LAYOUT_V2 = 3,
+    /// A whole scene of such buffers.
+    CMF_LAYOUT_V3 = 4,
 }
 
 /// What each [`CMF_Layout`] means.
-pub(crate) const LAYOUTS: [Option<Layout>; 4] = [None, Some(Layout::Classic), Some(Layout::V1), Some(Layout::V2)];
+pub(crate) const LAYOUTS: [Option<Layout>; 5] =
+    [None, Some(Layout::Classic), Some(Layout::V1), Some(Layout::V2), Some(Layout::V3)];
 
 /// An axis that can point up.
 #[repr(C)]

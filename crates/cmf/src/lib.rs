@@ -49,6 +49,7 @@ pub use cmf_runtime::{
     AlphaMode, Block, Channel, Conventions, Error, ErrorKind, Field, FieldValue, Filter, Image, ImageSlot, ImageUse,
     ImageUses, Limits, Material, Mipmaps, Place, Result, Section, Setting, Textures, View, Wrap, printable,
 };
+pub use cmf_runtime::{Geometry, Instances, Properties, PropertyEntry, Scene, scene};
 pub use gpu::{
     Bounds, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
 };

@@ -22,7 +22,7 @@ pub(crate) mod v1;
 pub(crate) mod v2;
 
 use cmf_runtime::message;
-pub(crate) use shared::context::{Context, MOST_NOTES};
+pub(crate) use shared::context::{Context, MOST_NOTES, Purpose};
 #[cfg(feature = "preview")]
 pub(crate) use shared::signature::SIGNATURE;
 pub(crate) use shared::signature::is_signed;

@@ -1,5 +1,6 @@
 //! What bends a shape: skins and morph targets.
 
+use cmf_runtime::scene::Delta;
 use glam::{DAffine3, DVec3};
 
 use crate::base::error::Result;
@@ -7,6 +8,7 @@ use crate::base::memory;
 use crate::gpu::Semantic;
 
 pub(crate) struct Skin {
+    pub(crate) name: String,
     /// Each joint's node, and the transform from the shape's space into that node's.
     pub(crate) joints: Vec<(usize, DAffine3)>,
 }
@@ -51,8 +53,10 @@ impl Influences {
 
 /// What a morph target adds at a weight of 1.
 pub(crate) enum Morph {
-    /// To each float of each value of some attributes.
+    /// To each float of each value of some attributes, which are indexed as the positions are.
     Attributes(Vec<(Semantic, Vec<f32>)>),
     /// To some positions. Normals and tangents turn as the surface does.
     Positions(Vec<(u32, DVec3)>),
+    /// To some vertices of a mesh whose attributes are all indexed alike.
+    Vertices(Vec<Delta>),
 }

@@ -1,15 +1,22 @@
 //! All that a reader finds in a file, before anything is posed, placed or joined.
 
 mod deform;
+mod local;
 mod node;
 mod shape;
 mod tally;
 
+use cmf_runtime::Conventions;
+use cmf_runtime::scene::{Camera, ClipData, Light, Property};
 pub(crate) use deform::{Binding, Influence, Influences, Morph, Skin};
-pub(crate) use node::{LodLevel, Node, Object, Presence};
+use glam::DAffine3;
+pub(crate) use local::{Local, Trs};
+pub(crate) use node::{About, LodLevel, Node, Object, Presence};
 pub(crate) use shape::Shape;
 pub(crate) use tally::Tally;
 
+use crate::base::error::Result;
+use crate::base::memory;
 use crate::mesh::{Draft, Material, Shading};
 
 /// A model with no nodes is its one shape as that stands, with the shape's own parts.
@@ -22,6 +29,29 @@ pub(crate) struct Model {
     pub(crate) skins: Vec<Skin>,
     pub(crate) materials: Vec<Material>,
     pub(crate) shading: Shading,
+    pub(crate) cameras: Vec<Camera>,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) clips: Vec<ClipData>,
+    /// Those of the whole scene.
+    pub(crate) properties: Vec<Property<'static>>,
+    /// Those of each material that has any, after its number.
+    pub(crate) material_properties: Vec<(usize, Vec<Property<'static>>)>,
+    /// What a version 3 file records.
+    pub(crate) conventions: Conventions,
+    /// How many simplified levels such a file has.
+    pub(crate) lods: u8,
+}
+
+impl Model {
+    /// Each node's transform into the scene's space.
+    pub(crate) fn worlds(&self) -> Result<Vec<DAffine3>> {
+        let mut worlds = memory::with_capacity::<DAffine3>(self.nodes.len())?;
+        for node in &self.nodes {
+            let (parent, local) = (node.parent.filter(|_| !node.is_in_world), node.transform.affine());
+            worlds.push(parent.map_or(local, |parent| worlds[parent] * local));
+        }
+        Ok(worlds)
+    }
 }
 
 impl From<Draft> for Model {

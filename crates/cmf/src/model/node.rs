@@ -1,19 +1,26 @@
 //! The tree of a scene.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+pub(crate) use cmf_runtime::scene::LodLevel;
+use cmf_runtime::scene::Property;
 use glam::DAffine3;
+
+use super::local::Local;
 
 #[derive(Default)]
 pub(crate) struct Node {
     pub(crate) name: String,
     pub(crate) parent: Option<usize>,
-    /// Into its parent's space, unless it `is_in_world`.
-    pub(crate) transform: DAffine3,
+    pub(crate) transform: Local,
     /// FBX lets a node pass over its parent's scale, which no product of two transforms can say.
     pub(crate) is_in_world: bool,
     pub(crate) presence: Presence,
     pub(crate) object: Option<Object>,
+    /// It bakes into the same parts as the copy before it, if they have one parent.
+    pub(crate) is_copy: bool,
+    pub(crate) properties: Vec<Property<'static>>,
 }
 
 /// What a node draws. It bakes to a part for each of its materials.
@@ -28,6 +35,16 @@ pub(crate) struct Object {
     pub(crate) skin: Option<usize>,
     /// Of each of the shapes' morph targets.
     pub(crate) weights: Vec<f64>,
+    /// Objects that have the same mesh in their file share this.
+    pub(crate) about: Option<Arc<About>>,
+}
+
+/// What a file says of a mesh, and only a scene keeps.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct About {
+    pub(crate) name: String,
+    pub(crate) properties: Vec<Property<'static>>,
+    pub(crate) target_names: Vec<String>,
 }
 
 /// What a file says of when a node is drawn.
@@ -35,13 +52,6 @@ pub(crate) struct Object {
 pub(crate) struct Presence {
     /// By its own switch or by one that it inherits.
     pub(crate) is_hidden: bool,
+    /// Each node under a level has it too.
     pub(crate) level: Option<LodLevel>,
-}
-
-/// A place in an LOD group, whose levels stand in for one another.
-#[derive(Clone, Copy)]
-pub(crate) struct LodLevel {
-    pub(crate) group: usize,
-    /// 0 is the finest.
-    pub(crate) number: usize,
 }

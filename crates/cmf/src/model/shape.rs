@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::deform::{Binding, Morph};
+use crate::gpu::VertexLayout;
 use crate::mesh::{Mesh, Polygons};
 
 pub(crate) struct Shape {
@@ -15,6 +16,8 @@ pub(crate) struct Shape {
     pub(crate) slots: Vec<(u32, u32)>,
     pub(crate) binding: Option<Binding>,
     pub(crate) morphs: Vec<Morph>,
+    /// How its vertices were stored, if it comes from a version 3 file.
+    pub(crate) layout: Option<VertexLayout>,
 }
 
 impl Shape {
@@ -27,6 +30,7 @@ impl Shape {
             polygons: Polygons::default(),
             binding: None,
             morphs: Vec::new(),
+            layout: None,
         }
     }
 }

@@ -116,6 +116,8 @@ pub enum Layout {
     V1,
     /// GPU buffers with parts, materials, levels of detail and a checksum.
     V2,
+    /// A whole scene of such buffers, with its nodes, skins and clips. For a GLB, it keeps the scene there.
+    V3,
 }
 
 impl fmt::Display for Layout {
@@ -124,6 +126,7 @@ impl fmt::Display for Layout {
             Self::Classic => "classic",
             Self::V1 => "v1",
             Self::V2 => "v2",
+            Self::V3 => "v3",
         })
     }
 }

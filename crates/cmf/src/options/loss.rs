@@ -15,6 +15,8 @@ macro_rules! losses {
             Attribute(Semantic),
             /// Something of a material, in plain words such as "clearcoat".
             OfMaterial(&'static str),
+            /// Something that not even a scene holds, in plain words such as "vertex caches".
+            OfScene(&'static str),
             $($(#[$doc])* $variant,)*
         }
 
@@ -25,7 +27,7 @@ macro_rules! losses {
                     Self::Attribute(Semantic::SecondUv) => "second UV set",
                     Self::Attribute(Semantic::Color) => "vertex colours",
                     Self::Attribute(semantic) => semantic.plural(),
-                    Self::OfMaterial(words) => words,
+                    Self::OfMaterial(words) | Self::OfScene(words) => words,
                     $(Self::$variant => $words,)*
                 }
             }
@@ -40,7 +42,11 @@ losses! {
     Materials: "materials",
     /// Simplified levels.
     LevelsOfDetail: "levels of detail",
-    /// Clips and vertex caches.
+    /// The tree of a scene: where its objects turn, which hang from others, and its empty nodes.
+    Nodes: "nodes",
+    /// That objects share a mesh. Each has a copy of its own.
+    Instances: "instances",
+    /// Clips.
     Animation: "animation",
     /// Joints and weights. The mesh has the pose that the file was saved in.
     Skinning: "skinning",
@@ -88,10 +94,18 @@ losses! {
     Precision: "full precision",
     /// The triangles that packing drops.
     CollapsedTriangles: "collapsed triangles",
-    /// What only version 2 holds.
+    /// What only versions 2 and 3 hold.
     Layout: "layout",
     /// The model as it was before an edit.
     OriginalGeometry: "original geometry",
+}
+
+impl Loss {
+    /// Whether [version 3](crate::Layout::V3) would have kept it.
+    pub fn is_kept_by_scenes(self) -> bool {
+        use Loss::*;
+        matches!(self, Nodes | Instances | Animation | Skinning | MorphTargets | Cameras | Lights | Properties)
+    }
 }
 
 impl fmt::Display for Loss {

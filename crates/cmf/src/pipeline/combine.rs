@@ -47,7 +47,7 @@ fn model<'a>(instances: &[Instance<'a>], limits: &Limits, images: &mut Images<'a
     let (mut model, mut tally) = (Model::default(), Tally::default());
     let (mut shapes, mut nodes, mut materials) = (HashMap::default(), HashMap::default(), HashMap::default());
     for &Instance { mesh, name, transform } in instances {
-        tally.add(1, 1, mesh.triangle_count() as u64, limits)?;
+        tally.add(0, 1, 1, mesh.triangle_count() as u64, limits)?;
         if !transform.iter().all(|x| x.is_finite()) {
             return Err(Error::invalid(format!("the transform of \"{name}\" is not finite")));
         }

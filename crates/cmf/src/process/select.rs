@@ -25,7 +25,7 @@ pub(super) fn keep_nodes(nodes: &mut Vec<(usize, &Node)>, patterns: &[String]) -
     // The first level that is named, else the first. Levels often share a name, and must not pile up.
     let mut chosen = HashMap::default();
     for (_, node) in nodes.iter() {
-        if let Some(LodLevel { group, number }) = node.presence.level {
+        if let Some(LodLevel { group, number, .. }) = node.presence.level {
             let rank = (!is_named(&node.name), number);
             chosen.try_reserve(1)?;
             chosen.entry(group).and_modify(|best| *best = rank.min(*best)).or_insert(rank);

@@ -11,7 +11,7 @@ pub(super) fn skin(source: &ufbx::SkinDeformer, numbers: &[usize]) -> Result<Ski
         let node = cluster.bone_node.as_ref().map_or(0, |bone| numbers[bone.element.typed_id as usize]);
         (node, affine(&cluster.geometry_to_bone))
     };
-    Ok(Skin { joints: memory::collect(source.clusters.iter().map(|cluster| joint(cluster)))? })
+    Ok(Skin { name: String::new(), joints: memory::collect(source.clusters.iter().map(|cluster| joint(cluster)))? })
 }
 
 /// Whether any vertex is blended by dual quaternions, which only ufbx can pose.

@@ -14,8 +14,8 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::Context;
 use super::text::Text;
+use super::{Context, Purpose};
 use crate::base::error::Result;
 use crate::base::input::Input;
 use crate::base::limits::check_name;
@@ -40,8 +40,10 @@ fn model(file: &ufbx::Scene, context: &mut Context) -> Result<Model> {
         let with_meshes = file.nodes.iter().filter_map(|node| Some((&**node, &**node.mesh.as_ref()?)));
         with_meshes.filter(|(_, mesh)| triangles(mesh) > 0)
     };
-    let mut tally = Tally::default();
-    placed().try_for_each(|(_, mesh)| tally.add(1, 1, triangles(mesh) as u64, &context.limits))?;
+    let mut tally = Tally::new(context.purpose == Purpose::Scene);
+    placed().try_for_each(|(_, mesh)| {
+        tally.add(mesh.element.typed_id as usize, 1, 1, triangles(mesh) as u64, &context.limits)
+    })?;
 
     let mut materials = materials::Materials::new(file)?;
     let (nodes, numbers) = nodes::tree(file)?;
@@ -74,6 +76,7 @@ fn model(file: &ufbx::Scene, context: &mut Context) -> Result<Model> {
             copies: Vec::new(),
             skin,
             weights: deformers::weights(mesh),
+            about: None,
         });
     }
     Ok(Model { materials: materials.all, ..model })

@@ -5,7 +5,7 @@ use ufbx::{ElementType, InheritMode, Node};
 use super::convert::affine;
 use crate::base::error::Result;
 use crate::base::memory;
-use crate::model::{self, LodLevel, Presence};
+use crate::model::{self, Local, LodLevel, Presence};
 
 /// The model's nodes, and the number there of each of the file's. A geometric transform moves a
 /// node's mesh and not its children, so it gets a node of its own.
@@ -15,12 +15,12 @@ pub(super) fn tree(file: &ufbx::Scene) -> Result<(Vec<model::Node>, Vec<usize>)>
     // ufbx lists parents before their children.
     for node in &file.nodes {
         let (presence, is_in_world) = (presences[id(node)], node.inherit_mode != InheritMode::Normal);
-        let transform = affine(if is_in_world { &node.node_to_world } else { &node.node_to_parent });
+        let transform = Local::Matrix(affine(if is_in_world { &node.node_to_world } else { &node.node_to_parent }));
         let (name, parent) = (node.element.name.to_string(), node.parent.as_ref().map(|parent| numbers[id(parent)]));
         numbers[id(node)] = nodes.len();
-        memory::push(&mut nodes, model::Node { name, parent, transform, is_in_world, presence, object: None })?;
+        memory::push(&mut nodes, model::Node { name, parent, transform, is_in_world, presence, ..Default::default() })?;
         if node.has_geometry_transform {
-            let (parent, transform) = (Some(numbers[id(node)]), affine(&node.geometry_to_node));
+            let (parent, transform) = (Some(numbers[id(node)]), Local::Matrix(affine(&node.geometry_to_node)));
             memory::push(&mut nodes, model::Node { parent, transform, presence, ..Default::default() })?;
         }
     }
@@ -46,7 +46,7 @@ fn presences(file: &ufbx::Scene) -> Result<Vec<Presence>> {
             own.is_hidden |= !is_group && is_off(node, "Visibility");
             own.is_hidden |= above.is_hidden && !is_off(node, "Visibility Inheritance");
             own.level = match above.level {
-                None if is_group => Some(LodLevel { group: id(parent), number }),
+                None if is_group => Some(LodLevel { group: id(parent), number, distance: 0.0 }),
                 // A group within a group adds to the outer one's levels.
                 Some(outer) if is_group => Some(LodLevel { number: outer.number + number, ..outer }),
                 level => level,

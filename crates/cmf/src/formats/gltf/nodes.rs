@@ -8,7 +8,7 @@ use super::json::{self, Index, Root};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
-use crate::model::{Node, Skin};
+use crate::model::{Local, Node, Skin, Trs};
 
 /// The file's nodes with parents first, those of its scene leading. None has an object yet.
 pub(super) struct Tree<'a> {
@@ -77,7 +77,7 @@ impl<'a> Tree<'a> {
             let inverse_bind = inverse_binds.as_ref().map_or(Mat4::IDENTITY, |all| Mat4::from_cols_array(&all[number]));
             joints.push((*joint.of(&self.numbers, "node")?, DAffine3::from_mat4(inverse_bind.as_dmat4())));
         }
-        Ok(Skin { joints })
+        Ok(Skin { name: String::new(), joints })
     }
 }
 
@@ -95,19 +95,19 @@ fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-fn local_transform(node: &json::Node) -> DAffine3 {
+fn local_transform(node: &json::Node) -> Local {
     match &node.matrix {
-        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
-        None => composed(
+        Some(matrix) => Local::Matrix(DAffine3::from_mat4(DMat4::from_cols_array(matrix))),
+        None => Local::Trs(composed(
             node.translation.into(),
             node.rotation.map_or(DVec4::W, DVec4::from),
             node.scale.map_or(DVec3::ONE, DVec3::from),
-        ),
+        )),
     }
 }
 
-fn composed(translation: DVec3, rotation: DVec4, scale: DVec3) -> DAffine3 {
-    DAffine3::from_scale_rotation_translation(scale, DQuat::from_vec4(rotation.normalize_or(DVec4::W)), translation)
+fn composed(translation: DVec3, rotation: DVec4, scale: DVec3) -> Trs {
+    Trs { translation, rotation: DQuat::from_vec4(rotation.normalize_or(DVec4::W)), scale }
 }
 
 /// The attributes of a node's instances, and the accessor that says how many there are.
@@ -131,6 +131,6 @@ pub(super) fn copies(buffers: &Buffers, node: &json::Node) -> Result<Vec<DAffine
     parallel::tabulate(rows.len(), |copy| {
         let vector = |all: &Option<Vec<[f32; 3]>>| all.as_ref().map(|all| Vec3::from(all[copy]).as_dvec3());
         let rotation = rotations.as_ref().map_or(DVec4::W, |all| Vec4::from(all[copy]).as_dvec4());
-        composed(vector(&translations).unwrap_or(DVec3::ZERO), rotation, vector(&scales).unwrap_or(DVec3::ONE))
+        composed(vector(&translations).unwrap_or(DVec3::ZERO), rotation, vector(&scales).unwrap_or(DVec3::ONE)).affine()
     })
 }

@@ -123,6 +123,10 @@ impl Vertices<'_> {
             Semantic::Uv => format!("TEXCOORD_{}", self.uv_sets[0]),
             Semantic::SecondUv => format!("TEXCOORD_{}", self.uv_sets[1]),
             Semantic::Color => "COLOR_0".into(),
+            Semantic::Joints => "JOINTS_0".into(),
+            Semantic::Weights => "WEIGHTS_0".into(),
+            Semantic::MoreJoints => "JOINTS_1".into(),
+            Semantic::MoreWeights => "WEIGHTS_1".into(),
         }
     }
 

@@ -11,7 +11,7 @@ use super::nodes::{self, Tree};
 use super::primitive::{self, Wanted};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
-use crate::formats::Context;
+use crate::formats::{Context, Purpose};
 use crate::mesh::Shading;
 use crate::model::{Binding, Model, Object, Shape, Tally};
 use crate::options::Loss;
@@ -65,9 +65,10 @@ pub(super) fn model(buffers: &Buffers, context: &mut Context) -> Result<Model> {
             copies: nodes::copies(buffers, source)?,
             skin,
             weights: memory::collect(active_weights(source, mesh).iter().map(|&weight| weight.into()))?,
+            about: None,
         });
     }
-    Ok(Model { nodes: tree.nodes, shapes, skins, materials: Vec::new(), shading: Shading::Flat })
+    Ok(Model { nodes: tree.nodes, shapes, skins, shading: Shading::Flat, ..Model::default() })
 }
 
 fn last_joint(shape: &Shape) -> Option<usize> {
@@ -85,7 +86,8 @@ type Jobs = Vec<(Index, usize)>;
 
 /// Checks the scene against the limits by what the JSON declares, and reports what it will lose.
 fn surveyed(buffers: &Buffers, tree: &Tree, context: &mut Context) -> Result<(HashMap<Index, Used>, Jobs)> {
-    let (mut meshes, mut jobs, mut tally) = (HashMap::<_, Used>::default(), Vec::new(), Tally::default());
+    let (mut meshes, mut jobs, mut tally) =
+        (HashMap::<_, Used>::default(), Vec::new(), Tally::new(context.purpose == Purpose::Scene));
     for &(_, node, index) in &tree.placed {
         let mesh = index.of(&buffers.root.meshes, "mesh")?;
         let used = match meshes.entry(index) {
@@ -93,7 +95,7 @@ fn surveyed(buffers: &Buffers, tree: &Tree, context: &mut Context) -> Result<(Ha
             Entry::Vacant(place) => place.insert(surfaces(buffers, mesh, context)?),
         };
         let copies = nodes::copy_count(buffers, node)?;
-        tally.add(copies, used.primitives.len(), used.triangles, &context.limits)?;
+        tally.add(index.0, copies, used.primitives.len(), used.triangles, &context.limits)?;
         if used.shapes.is_empty() && copies > 0 {
             used.shapes = jobs.len()..jobs.len() + used.primitives.len();
             used.primitives.iter().try_for_each(|&primitive| memory::push(&mut jobs, (index, primitive)))?;

@@ -68,6 +68,10 @@ fn attribute_name(mesh: &Mesh, semantic: Semantic) -> Option<&'static str> {
         Semantic::SecondUv if mesh.uvs.is_some() => "TEXCOORD_1",
         Semantic::Uv | Semantic::SecondUv => "TEXCOORD_0",
         Semantic::Color => "COLOR_0",
+        Semantic::Joints => "JOINTS_0",
+        Semantic::Weights => "WEIGHTS_0",
+        Semantic::MoreJoints => "JOINTS_1",
+        Semantic::MoreWeights => "WEIGHTS_1",
     })
 }
 

@@ -16,8 +16,21 @@ use crate::options::Loss;
 /// A file cannot flood the user.
 pub(crate) const MOST_NOTES: usize = 20;
 
+/// What a model is read for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Purpose {
+    /// To be baked as it was saved. A reader may skip what that does not need, and then reports it as left out.
+    #[default]
+    Mesh,
+    /// To be baked in the pose of a clip. Everything is read.
+    Pose,
+    /// To stay a scene. Everything is read.
+    Scene,
+}
+
 #[derive(Default)]
 pub(crate) struct Context {
+    pub(crate) purpose: Purpose,
     pub(crate) limits: Limits,
     /// For a reader of a model with no nodes to subtract from each position before it rounds that to
     /// 32 bits. Nearly always zero.

@@ -29,7 +29,7 @@ pub(crate) fn bake(mut model: Model, origin: DVec3, only: &[String], limits: &Li
     let mut drawn = memory::with_capacity(model.nodes.len())?;
     drawn.extend(model.nodes.iter().enumerate().filter(|(_, node)| node.object.is_some()));
     let notes = select::keep_nodes(&mut drawn, only)?;
-    let worlds = world_transforms(&model.nodes)?;
+    let worlds = model.worlds()?;
     let (shapes, placed) = posed(&model, &drawn, &worlds, origin)?;
     let mut draft = joined(&shapes, &placed, shading, limits)?;
     drop(shapes);
@@ -37,15 +37,6 @@ pub(crate) fn bake(mut model: Model, origin: DVec3, only: &[String], limits: &Li
     draft.mesh.drop_unused_materials(false)?;
     draft.mesh.check_parts()?;
     Ok((draft, notes))
-}
-
-fn world_transforms(nodes: &[Node]) -> Result<Vec<DAffine3>> {
-    let mut worlds = memory::with_capacity::<DAffine3>(nodes.len())?;
-    for node in nodes {
-        let parent = node.parent.filter(|_| !node.is_in_world);
-        worlds.push(parent.map_or(node.transform, |parent| worlds[parent] * node.transform));
-    }
-    Ok(worlds)
 }
 
 /// An object whose shapes are posed.
