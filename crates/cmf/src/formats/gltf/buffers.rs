@@ -65,11 +65,18 @@ impl<'a> Buffers<'a> {
 
     /// Counts bytes that are about to be read.
     pub(super) fn spend(&self, bytes: usize) -> Result<()> {
-        let limit = self.limits.decompressed_bytes;
         let left = self.allowance.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes as u64));
-        left.map(drop).map_err(|_| {
-            Error::limit(format!("shared data expands past the limit of {limit} bytes")).cured_by(MAX_DECOMPRESSED)
-        })
+        left.map(drop).map_err(|_| self.overspent())
+    }
+
+    /// Fails at once if so many bytes could not be spent.
+    pub(super) fn foresee(&self, bytes: usize) -> Result<()> {
+        if bytes as u64 <= self.allowance.load(Relaxed) { Ok(()) } else { Err(self.overspent()) }
+    }
+
+    fn overspent(&self) -> Error {
+        let limit = self.limits.decompressed_bytes;
+        Error::limit(format!("shared data expands past the limit of {limit} bytes")).cured_by(MAX_DECOMPRESSED)
     }
 
     /// A view's bytes and its stride, which is 0 if its items are packed.

@@ -1,13 +1,14 @@
-//! The part of glTF 2.0's JSON that a mesh needs. Names are the specification's.
+//! The part of glTF 2.0's JSON that is read. Names are the specification's.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
-use crate::base::error::{Error, Place, Result};
-use crate::base::memory;
-use crate::formats::text::escaped;
+use super::extras::Extras;
+use crate::base::error::{Error, Result};
 
 /// An index, count or offset. JSON may spell 1 as `1.0`.
 #[derive(Deserialize, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -31,6 +32,25 @@ impl Index {
     }
 }
 
+/// A thing with its number and any name, for a message.
+pub(super) fn named(what: &str, number: usize, name: Option<&str>) -> String {
+    match name.unwrap_or_default() {
+        "" => format!("{what} {number}"),
+        name => format!("{what} {number} (\"{name:.200}\")"),
+    }
+}
+
+/// The text of a `T` that a baked mesh has no use for, and so neither pays for nor fails on.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct Later<T>(Box<RawValue>, #[serde(skip)] PhantomData<T>);
+
+impl<T> Later<T> {
+    pub(super) fn text(&self) -> &str {
+        self.0.get()
+    }
+}
+
 /// Declares JSON objects whose properties may all be left out.
 macro_rules! objects {
     ($($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* })*) => {$(
@@ -45,6 +65,7 @@ pub(super) type Attributes = BTreeMap<String, Index>;
 
 objects! {
     Root {
+        asset: Option<Asset>,
         extensions_used: Vec<String>,
         extensions_required: Vec<String>,
         scene: Option<Index>,
@@ -59,37 +80,53 @@ objects! {
         textures: Vec<Texture>,
         samplers: Vec<Sampler>,
         images: Vec<Image>,
-        animations: Vec<IgnoredAny>,
-        cameras: Vec<IgnoredAny>,
+        animations: Vec<Later<Animation>>,
+        cameras: Vec<Later<Camera>>,
+        extensions: RootExtensions,
+        extras: Extras,
+    }
+    RootExtensions {
+        #[serde(rename = "KHR_lights_punctual")]
+        lights: Lights,
+    }
+    Lights {
+        lights: Vec<Later<Light>>,
     }
     Header {
         asset: Option<Asset>,
     }
     Asset {
         version: serde_json::Value,
+        extras: Extras,
     }
     Scene {
         nodes: Vec<Index>,
-        extras: Option<IgnoredAny>,
+        extras: Extras,
     }
     Node {
         name: Option<String>,
         children: Vec<Index>,
         mesh: Option<Index>,
         skin: Option<Index>,
+        camera: Option<Index>,
         weights: Option<Vec<f32>>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
         scale: Option<[f64; 3]>,
         extensions: NodeExtensions,
-        extras: Option<IgnoredAny>,
+        extras: Extras,
     }
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
         #[serde(rename = "KHR_node_visibility")]
         visibility: Visibility,
+        #[serde(rename = "KHR_lights_punctual")]
+        light: LightUse,
+    }
+    LightUse {
+        light: Option<Index>,
     }
     Visibility {
         visible: Option<bool>,
@@ -101,7 +138,7 @@ objects! {
         name: Option<String>,
         primitives: Vec<Primitive>,
         weights: Vec<f32>,
-        extras: serde_json::Value,
+        extras: Extras,
     }
     Primitive {
         attributes: Attributes,
@@ -110,6 +147,7 @@ objects! {
         mode: Option<Index>,
         targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
+        extras: Extras,
     }
     PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")]
@@ -120,8 +158,60 @@ objects! {
         attributes: Attributes,
     }
     Skin {
+        name: Option<String>,
         joints: Vec<Index>,
         inverse_bind_matrices: Option<Index>,
+        extras: Extras,
+    }
+    Animation {
+        name: Option<String>,
+        channels: Vec<Channel>,
+        samplers: Vec<AnimationSampler>,
+        extras: Extras,
+    }
+    Channel {
+        sampler: Index,
+        target: ChannelTarget,
+        extras: Extras,
+    }
+    ChannelTarget {
+        node: Option<Index>,
+        path: String,
+    }
+    AnimationSampler {
+        input: Index,
+        output: Index,
+        interpolation: Option<String>,
+        extras: Extras,
+    }
+    Camera {
+        name: Option<String>,
+        r#type: String,
+        perspective: Option<Lens>,
+        orthographic: Option<Lens>,
+        extras: Extras,
+    }
+    Lens {
+        yfov: f32,
+        aspect_ratio: Option<f32>,
+        xmag: f32,
+        ymag: f32,
+        znear: f32,
+        zfar: Option<f32>,
+        extras: Extras,
+    }
+    Light {
+        name: Option<String>,
+        r#type: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        spot: Spot,
+        extras: Extras,
+    }
+    Spot {
+        inner_cone_angle: Option<f32>,
+        outer_cone_angle: Option<f32>,
     }
     Accessor {
         buffer_view: Option<Index>,
@@ -131,6 +221,7 @@ objects! {
         count: Index,
         r#type: String,
         sparse: Option<Sparse>,
+        extras: Extras,
     }
     Sparse {
         count: Index,
@@ -148,10 +239,12 @@ objects! {
         byte_length: Index,
         byte_stride: Index,
         extensions: MeshoptExtensions,
+        extras: Extras,
     }
     Buffer {
         uri: Option<String>,
         extensions: MeshoptExtensions,
+        extras: Extras,
     }
     MeshoptExtensions {
         #[serde(rename = "EXT_meshopt_compression")]
@@ -180,7 +273,7 @@ objects! {
         alpha_cutoff: Option<f32>,
         double_sided: bool,
         extensions: MaterialExtensions,
-        extras: serde_json::Value,
+        extras: Extras,
     }
     Pbr {
         base_color_factor: Option<[f32; 4]>,
@@ -216,6 +309,7 @@ objects! {
         scale: Option<f32>,
         strength: Option<f32>,
         extensions: TextureUseExtensions,
+        extras: Extras,
     }
     TextureUseExtensions {
         #[serde(rename = "KHR_texture_transform")]
@@ -233,17 +327,20 @@ objects! {
         source: Option<Index>,
         sampler: Option<Index>,
         extensions: BTreeMap<String, Texture>,
+        extras: Extras,
     }
     Sampler {
         mag_filter: Option<Index>,
         min_filter: Option<Index>,
         wrap_s: Option<Index>,
         wrap_t: Option<Index>,
+        extras: Extras,
     }
     Image {
         name: Option<String>,
         buffer_view: Option<Index>,
         uri: Option<String>,
+        extras: Extras,
     }
 }
 
@@ -253,21 +350,17 @@ impl MeshoptExtensions {
     }
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Root> {
-    // The parser aborts if memory runs out.
-    memory::ensure_room(2 * bytes.len() + 512 * memchr::memchr_iter(b'{', bytes).count())?;
-    let text = escaped(bytes);
-    // Some writers pad with zeros, and some editors end a file with Ctrl-Z.
-    let text = text.trim_end_matches(|c| c <= ' ');
-    let damaged = |error: serde_json::Error| {
-        let cause = error.to_string().replace(&format!(" at line {} column ", error.line()), " at column ");
-        Error::invalid(format!("not valid glTF: {cause}")).at(Place::Line(error.line() as u64))
-    };
-    // Version 1 has another schema, so this comes first.
-    match serde_json::from_str::<Header>(text).map_err(damaged)?.asset.map(|asset| asset.version.to_string()) {
-        Some(version) if version.trim_matches('"').split('.').next() == Some("2") => {}
-        Some(version) => return Err(Error::unsupported(format!("glTF version {version} is not supported, only 2"))),
-        None => return Err(Error::invalid("not a glTF 2 file: the JSON has no \"asset\"")),
+impl Root {
+    pub(super) fn uses(&self, extension: &str) -> bool {
+        self.extensions_used.iter().any(|name| name == extension)
     }
-    serde_json::from_str(text).map_err(damaged)
+
+    /// The default one, else the first.
+    pub(super) fn scene(&self) -> Result<Option<&Scene>> {
+        (!self.scenes.is_empty()).then(|| self.scene.unwrap_or_default().of(&self.scenes, "scene")).transpose()
+    }
+
+    pub(super) fn node_named(&self, node: usize) -> String {
+        named("node", node, self.nodes[node].name.as_deref())
+    }
 }

@@ -8,21 +8,21 @@ use super::buffers::Buffers;
 use super::image::{Images, Source};
 use super::json::{self, Glossy, Index, Sampler, TextureUse};
 use super::material_losses;
-use super::texture::{FILTERS, FLIP_V, WRAPS, extra_path};
+use super::texture::{FILTERS, FLIP_V, WRAPS, extra_path, is_our_extra};
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::formats::Context;
 use crate::formats::text::image_path;
+use crate::formats::{Context, Purpose};
 use crate::images::Doubt;
 use crate::mesh::Material;
-use crate::model::Node;
+use crate::model::Model;
 use crate::options::Loss;
 
-/// Those that none of the `nodes` uses stay blank, so that their images are not read.
-pub(super) fn read_all(buffers: &Buffers, nodes: &[Node], context: &mut Context) -> Result<Vec<Material>> {
+/// Those that none of the model's nodes uses stay blank, so that their images are not read.
+pub(super) fn read_all(buffers: &Buffers, model: &mut Model, context: &mut Context) -> Result<()> {
     let all = &buffers.root.materials;
     let mut is_used = memory::filled(false, all.len())?;
-    for &number in nodes.iter().flat_map(|node| &node.object).flat_map(|object| &object.materials).flatten() {
+    for &number in model.nodes.iter().flat_map(|node| &node.object).flat_map(|object| &object.materials).flatten() {
         is_used[number] = true;
     }
     let (mut materials, mut images) = (memory::with_capacity(all.len())?, Images::new(buffers)?);
@@ -36,10 +36,19 @@ pub(super) fn read_all(buffers: &Buffers, nodes: &[Node], context: &mut Context)
                 memory::push(&mut context.doubts, (number, Doubt::OpacityChannel))?;
             }
             material_losses::report(source, context);
+            if source.extras.has_besides(is_our_extra) {
+                if context.purpose == Purpose::Mesh {
+                    context.leave_out(Loss::Properties);
+                } else {
+                    let properties = source.extras.properties_besides(is_our_extra)?;
+                    memory::push(&mut model.material_properties, (number, properties))?;
+                }
+            }
         }
         materials.push(material);
     }
-    Ok(materials)
+    model.materials = materials;
+    Ok(())
 }
 
 fn read_factors(source: &json::Material, material: &mut Material, context: &mut Context) {
@@ -115,11 +124,12 @@ fn read_images(
         (usage.uv_set, usage.transform) = (uv_set as u32, used.uv_transform());
         sampler.into_iter().for_each(|sampler| read_sampler(sampler, usage, context));
     }
-    for &slot in ImageSlot::ALL.iter().filter(|_| source.extras.is_object()) {
-        if let Some(path) = source.extras[extra_path(slot)].as_str().filter(|_| !material.has_image(slot)) {
+    let extras = source.extras.value();
+    for &slot in ImageSlot::ALL.iter().filter(|_| extras.is_object()) {
+        if let Some(path) = extras[extra_path(slot)].as_str().filter(|_| !material.has_image(slot)) {
             material.textures[slot] = image_path(path.as_bytes(), context);
             if slot == ImageSlot::Emissive {
-                material.emissive = serde_json::from_value(source.extras["emissiveFactor"].clone()).unwrap_or([1.0; 3]);
+                material.emissive = serde_json::from_value(extras["emissiveFactor"].clone()).unwrap_or([1.0; 3]);
             }
         }
     }

@@ -1,10 +1,9 @@
 //! What a glTF material can have and ours cannot.
 
-use cmf_runtime::ImageSlot;
 use serde_json::Value as Json;
 
 use super::json::{Material, Texture, TextureUse};
-use super::texture::extra_path;
+use super::losses::TEXTURE_EXTRAS;
 use crate::formats::Context;
 use crate::options::Loss;
 
@@ -38,17 +37,15 @@ pub(super) fn report(material: &Material, context: &mut Context) {
             None => (true, UNKNOWN),
         }]);
     }
-    let is_ours = |key: &String| ImageSlot::ALL.iter().any(|&slot| *key == extra_path(slot));
-    let has_properties = material.extras.as_object().map_or(!material.extras.is_null(), |all| !all.keys().all(is_ours));
-    context.leave_out_if([
-        (!material.pbr_metallic_roughness.extensions.is_empty(), UNKNOWN),
-        (has_properties, Loss::Properties),
-    ]);
+    context.leave_out_if([(!material.pbr_metallic_roughness.extensions.is_empty(), UNKNOWN)]);
 }
 
 pub(super) fn report_texture(used: &TextureUse, texture: &Texture, context: &mut Context) {
     let is_more_than_an_image = texture.extensions.values().any(|other| other.source.is_none());
-    context.leave_out_if([(is_more_than_an_image || !used.extensions.others.is_empty(), UNKNOWN)]);
+    context.leave_out_if([
+        (is_more_than_an_image || !used.extensions.others.is_empty(), UNKNOWN),
+        (used.extras.has_any(), TEXTURE_EXTRAS),
+    ]);
 }
 
 /// Whether a number, or any of several, is given and is not the default.

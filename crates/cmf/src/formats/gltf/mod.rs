@@ -5,21 +5,30 @@
 
 mod accessor;
 mod buffers;
+mod clips;
 mod draco;
+mod extras;
 mod glb;
 mod image;
 mod json;
+mod losses;
 mod material;
 mod material_losses;
+mod meshes;
 mod meshopt;
 mod nodes;
+mod optics;
+mod parse;
 mod primitive;
 mod scene;
+mod skins;
 mod texture;
+mod tokens;
 mod write;
 mod write_material;
 
 use buffers::Buffers;
+use losses::SUPPORTED;
 pub(crate) use write::write;
 
 use super::Context;
@@ -27,18 +36,8 @@ use super::text::Text;
 use crate::base::error::{Error, Result};
 use crate::base::input::Input;
 use crate::base::limits::check_name;
+use crate::base::memory;
 use crate::model::Model;
-use crate::options::Loss;
-
-/// The extensions that change geometry and that are read.
-const SUPPORTED: [&str; 6] = [
-    "KHR_mesh_quantization",
-    "KHR_draco_mesh_compression",
-    "KHR_meshopt_compression",
-    "EXT_meshopt_compression",
-    "EXT_mesh_gpu_instancing",
-    "KHR_node_visibility",
-];
 
 /// How the names of extensions that leave geometry alone go on, after their vendor's prefix.
 const HARMLESS: [&str; 11] = [
@@ -60,44 +59,26 @@ pub(super) fn read(input: &Input, context: &mut Context) -> Result<Model> {
     let bytes = text.input().whole()?;
     let (json, binary) =
         if bytes.starts_with(glb::MAGIC) { glb::chunks(&bytes)? } else { (&bytes[text.start as usize..], None) };
-    let root = json::parse(json)?;
+    let mut root = parse::root(json)?;
     if let Some(name) = root.extensions_required.iter().find(|name| !is_understood(name)) {
         return Err(Error::unsupported(format!("the file requires the extension {name}, which is not supported")));
     }
     let names = root.nodes.iter().map(|node| &node.name).chain(root.meshes.iter().map(|mesh| &mesh.name)).flatten();
     let paths = root.images.iter().flat_map(|image| &image.uri).filter(|uri| !buffers::is_embedded(uri));
     names.chain(paths).try_for_each(check_name)?;
+    if root.nodes.is_empty() {
+        // A library of meshes: each is taken once.
+        let node = |mesh| json::Node { mesh: Some(json::Index(mesh)), ..Default::default() };
+        root.nodes = memory::collect((0..root.meshes.len()).map(node))?;
+        if let Some(scene) = root.scenes.get_mut(root.scene.unwrap_or_default().0) {
+            scene.nodes = memory::collect((0..root.meshes.len()).map(json::Index))?;
+        }
+    }
     let buffers = Buffers::open(&root, binary, context)?;
     let mut model = scene::model(&buffers, context)?;
-    model.materials = material::read_all(&buffers, &model.nodes, context)?;
-    let uses = |extension: &str| root.extensions_used.iter().any(|name| name == extension);
-    let has_lights = root.extensions_used.iter().any(|name| name.contains("_lights_"));
-    context.leave_out_if([
-        (!root.animations.is_empty(), Loss::Animation),
-        (!root.cameras.is_empty(), Loss::Cameras),
-        (has_lights, Loss::Lights),
-        (uses("MSFT_lod"), Loss::LevelsOfDetail),
-        (uses("KHR_materials_variants"), Loss::OfMaterial("material variants")),
-        (root.scenes.len() > 1, Loss::OtherScenes),
-        (has_properties(&root), Loss::Properties),
-        (root.extensions_used.iter().any(|name| !is_accounted_for(name)), Loss::UnknownData),
-    ]);
+    material::read_all(&buffers, &mut model, context)?;
+    losses::report(&root, context);
     Ok(model)
-}
-
-fn has_properties(root: &json::Root) -> bool {
-    // The names of morph targets go with the targets.
-    let has_own =
-        |mesh: &json::Mesh| mesh.extras.as_object().is_some_and(|all| all.keys().any(|key| key != "targetNames"));
-    root.nodes.iter().any(|node| node.extras.is_some())
-        || root.scenes.iter().any(|scene| scene.extras.is_some())
-        || root.meshes.iter().any(has_own)
-}
-
-/// Whether an extension is read, or is reported with what it belongs to.
-fn is_accounted_for(extension: &str) -> bool {
-    let topics = ["_materials_", "_texture_", "_lights_", "_animation_", "MSFT_lod"];
-    SUPPORTED.contains(&extension) || topics.iter().any(|topic| extension.contains(topic))
 }
 
 fn is_understood(extension: &str) -> bool {

@@ -1,83 +1,92 @@
 //! The tree of nodes, and where it puts things.
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Mat4, Vec3, Vec4};
+use std::fmt;
+
+use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3, Vec4};
 
 use super::accessor::Rows;
 use super::buffers::Buffers;
-use super::json::{self, Index, Root};
+use super::json::{self, Index, Root, named};
 use crate::base::error::{Error, Result};
-use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
-use crate::model::{Local, Node, Skin, Trs};
+use crate::formats::{Context, Purpose};
+use crate::model::{Local, Node, Trs};
+use crate::options::Loss;
 
-/// The file's nodes with parents first, those of its scene leading. None has an object yet.
+/// The nodes of the scene and those that they need, with parents first. None has an object yet.
 pub(super) struct Tree<'a> {
     pub(super) nodes: Vec<Node>,
-    /// The nodes of the scene that have a mesh: each one's number, its source, and that mesh.
-    pub(super) placed: Vec<(usize, &'a json::Node, Index)>,
+    /// Those that are in the scene, and do not only hold up something that is.
+    pub(super) members: Vec<Member<'a>>,
     /// The number that each of the file's nodes has here.
-    numbers: Vec<usize>,
+    numbers: Vec<Option<usize>>,
+}
+
+/// A node of the scene. It displays as a message names it.
+pub(super) struct Member<'a> {
+    pub(super) number: usize,
+    /// Its number in the file.
+    index: usize,
+    pub(super) source: &'a json::Node,
+}
+
+impl fmt::Display for Member<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&named("node", self.index, self.source.name.as_deref()))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Unused,
+    /// A joint, or above a node that is used.
+    Needed,
+    InScene,
 }
 
 impl<'a> Tree<'a> {
-    /// `bare` stands for a node that says nothing.
-    pub(super) fn new(root: &'a Root, bare: &'a json::Node, limits: &Limits) -> Result<Self> {
-        if root.nodes.is_empty() {
-            // A library of meshes: each is taken once.
-            let nodes = memory::collect(root.meshes.iter().map(|_| Node::default()))?;
-            let placed = memory::collect((0..nodes.len()).map(|mesh| (mesh, bare, Index(mesh))))?;
-            return Ok(Self { nodes, placed, numbers: Vec::new() });
-        }
+    pub(super) fn new(root: &'a Root, context: &mut Context) -> Result<Self> {
         let parents = parents(root)?;
-        let scene =
-            (!root.scenes.is_empty()).then(|| root.scene.unwrap_or_default().of(&root.scenes, "scene")).transpose()?;
-        let listed = scene.map_or(&[][..], |scene| &scene.nodes);
-        let mut is_listed = memory::filled(scene.is_none(), parents.len())?;
-        listed.iter().try_for_each(|node| node.of(&parents, "node").map(|_| is_listed[node.0] = true))?;
+        let listed = root.scene()?.map(|scene| &scene.nodes[..]);
+        let mut roles = memory::filled(if listed.is_some() { Role::Unused } else { Role::InScene }, parents.len())?;
+        let listed = listed.unwrap_or_default();
+        for node in listed {
+            node.of(&parents, "node").map_err(|error| error.within("the scene"))?;
+            roles[node.0] = Role::InScene;
+        }
+        let order = parents_first(root, &parents, listed, context)?;
+        spread(root, &order, &parents, &mut roles)?;
 
-        const UNSEEN: usize = usize::MAX;
-        let numbers = memory::filled(UNSEEN, parents.len())?;
-        let mut tree = Self { nodes: memory::with_capacity(parents.len())?, placed: Vec::new(), numbers };
-        let mut pending = Vec::new();
-        for top in listed.iter().map(|node| node.0).chain(0..parents.len()).filter(|&node| parents[node].is_none()) {
-            pending.extend((tree.numbers[top] == UNSEEN).then_some((top, 1, false)));
-            while let Some((index, depth, is_under_listed)) = pending.pop() {
-                limits.check_nesting(depth)?;
-                let (source, is_in_scene) = (&root.nodes[index], is_under_listed || is_listed[index]);
-                tree.add(index, source, parents[index]);
-                if let Some(mesh) = source.mesh.filter(|_| is_in_scene) {
-                    memory::push(&mut tree.placed, (tree.numbers[index], source, mesh))?;
-                }
-                let mut children = source.children.iter().rev();
-                children.try_for_each(|child| memory::push(&mut pending, (child.0, depth + 1, is_in_scene)))?;
-            }
+        let is_whole = context.purpose != Purpose::Mesh;
+        let has_strays = roles.contains(&Role::Unused) && root.scenes.len() == 1 && !root.uses("MSFT_lod");
+        context.leave_out_if([(is_whole && has_strays, Loss::OfScene("nodes outside the scene"))]);
+        let (nodes, members) = (memory::with_capacity(order.len())?, memory::with_capacity(order.len())?);
+        let mut tree = Self { nodes, members, numbers: memory::filled(None, order.len())? };
+        for index in order.into_iter().filter(|&index| roles[index] != Role::Unused) {
+            let member = Member { number: tree.nodes.len(), index, source: &root.nodes[index] };
+            tree.add(&member, parents[index], is_whole).map_err(|error| error.within(&member))?;
+            tree.members.extend((roles[index] == Role::InScene).then_some(member));
         }
-        match tree.numbers.iter().position(|&number| number == UNSEEN) {
-            Some(node) => Err(Error::invalid(format!("node {node} is in or under a cycle of nodes"))),
-            None => Ok(tree),
-        }
+        Ok(tree)
     }
 
-    fn add(&mut self, index: usize, source: &json::Node, parent: Option<usize>) {
-        let parent = parent.map(|parent| self.numbers[parent]);
+    fn add(&mut self, &Member { number, index, source }: &Member, parent: Option<usize>, is_whole: bool) -> Result<()> {
+        let parent = parent.and_then(|parent| self.numbers[parent]);
         let name = source.name.clone().unwrap_or_default();
         let mut node = Node { name, parent, transform: local_transform(source), ..Node::default() };
         node.presence.is_hidden = source.extensions.visibility.visible == Some(false)
             || parent.is_some_and(|parent| self.nodes[parent].presence.is_hidden);
-        self.numbers[index] = self.nodes.len();
-        self.nodes.push(node);
+        if is_whole {
+            check_range(&node.transform)?;
+            node.properties = source.extras.properties()?;
+        }
+        self.numbers[index] = Some(number);
+        memory::push(&mut self.nodes, node)
     }
 
-    pub(super) fn skin(&self, buffers: &Buffers, skin: &json::Skin) -> Result<Skin> {
-        let rows = Rows::First(skin.joints.len());
-        let inverse_binds =
-            skin.inverse_bind_matrices.map(|accessor| buffers.floats::<16>(accessor, rows)).transpose()?;
-        let mut joints = memory::with_capacity(skin.joints.len())?;
-        for (number, joint) in skin.joints.iter().enumerate() {
-            let inverse_bind = inverse_binds.as_ref().map_or(Mat4::IDENTITY, |all| Mat4::from_cols_array(&all[number]));
-            joints.push((*joint.of(&self.numbers, "node")?, DAffine3::from_mat4(inverse_bind.as_dmat4())));
-        }
-        Ok(Skin { name: String::new(), joints })
+    /// The number here of one of the file's nodes, unless it is left out.
+    pub(super) fn number(&self, node: Index) -> Result<Option<usize>> {
+        node.of(&self.numbers, "node").copied()
     }
 }
 
@@ -85,14 +94,64 @@ fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
     let mut parents = memory::filled(None, root.nodes.len())?;
     for (parent, node) in root.nodes.iter().enumerate() {
         for child in &node.children {
-            if child.of(&parents, "node")?.is_some() {
-                let cause = format!("node {} has two parents or is in a cycle, and glTF allows neither", child.0);
-                return Err(Error::invalid(cause));
+            if child.of(&parents, "node").map_err(|error| error.within(root.node_named(parent)))?.is_some() {
+                let child = root.node_named(child.0);
+                return Err(Error::invalid(format!(
+                    "{child} has two parents or is in a cycle, and glTF allows neither"
+                )));
             }
             parents[child.0] = Some(parent);
         }
     }
     Ok(parents)
+}
+
+/// All of the file's nodes, depth first, with the `listed` roots leading.
+fn parents_first(root: &Root, parents: &[Option<usize>], listed: &[Index], context: &Context) -> Result<Vec<usize>> {
+    let (mut order, mut is_seen) = (memory::with_capacity(parents.len())?, memory::filled(false, parents.len())?);
+    let mut pending = Vec::new();
+    for top in listed.iter().map(|node| node.0).chain(0..parents.len()).filter(|&node| parents[node].is_none()) {
+        pending.extend((!is_seen[top]).then_some((top, 1)));
+        while let Some((index, depth)) = pending.pop() {
+            context.limits.check_nesting(depth)?;
+            is_seen[index] = true;
+            order.push(index);
+            let mut children = root.nodes[index].children.iter().rev();
+            children.try_for_each(|child| memory::push(&mut pending, (child.0, depth + 1)))?;
+        }
+    }
+    match is_seen.iter().position(|&is_seen| !is_seen) {
+        Some(node) => Err(Error::invalid(format!("{} is in or under a cycle of nodes", root.node_named(node)))),
+        None => Ok(order),
+    }
+}
+
+/// From the listed nodes down to their children, over to their joints, and up to the parents of all those.
+fn spread(root: &Root, order: &[usize], parents: &[Option<usize>], roles: &mut [Role]) -> Result<()> {
+    let mut is_used = memory::filled(false, root.skins.len())?;
+    for &index in order {
+        if parents[index].is_some_and(|parent| roles[parent] == Role::InScene) {
+            roles[index] = Role::InScene;
+        }
+        let node = &root.nodes[index];
+        if let Some(skin) = node.skin.filter(|_| node.mesh.is_some() && roles[index] == Role::InScene) {
+            skin.of(&is_used, "skin").map_err(|error| error.within(root.node_named(index)))?;
+            is_used[skin.0] = true;
+        }
+    }
+    let need = |role: &mut Role| *role = if *role == Role::Unused { Role::Needed } else { *role };
+    for (number, skin) in root.skins.iter().enumerate().filter(|&(number, _)| is_used[number]) {
+        for joint in &skin.joints {
+            joint.of(roles, "node").map_err(|error| error.within(named("skin", number, skin.name.as_deref())))?;
+            need(&mut roles[joint.0]);
+        }
+    }
+    for &index in order.iter().rev() {
+        if let Some(parent) = parents[index].filter(|_| roles[index] != Role::Unused) {
+            need(&mut roles[parent]);
+        }
+    }
+    Ok(())
 }
 
 fn local_transform(node: &json::Node) -> Local {
@@ -110,6 +169,15 @@ fn composed(translation: DVec3, rotation: DVec4, scale: DVec3) -> Trs {
     Trs { translation, rotation: DQuat::from_vec4(rotation.normalize_or(DVec4::W)), scale }
 }
 
+/// A scene holds its transforms as 32-bit floats.
+fn check_range(transform: &Local) -> Result<()> {
+    let fits = match transform {
+        Local::Trs(trs) => trs.translation.as_vec3().is_finite() && trs.scale.as_vec3().is_finite(),
+        Local::Matrix(matrix) => matrix.as_affine3a().is_finite(),
+    };
+    fits.then_some(()).ok_or_else(|| Error::invalid("its transform is past the range of 32-bit floats"))
+}
+
 /// The attributes of a node's instances, and the accessor that says how many there are.
 fn instancing(node: &json::Node) -> Option<(&json::Attributes, Index)> {
     let attributes = &node.extensions.instancing.as_ref()?.attributes;
@@ -122,12 +190,20 @@ pub(super) fn copy_count(buffers: &Buffers, node: &json::Node) -> Result<usize> 
 }
 
 /// Where each copy of a node's mesh goes in the node's space, if it has instances.
-pub(super) fn copies(buffers: &Buffers, node: &json::Node) -> Result<Vec<DAffine3>> {
+pub(super) fn copies(buffers: &Buffers, node: &json::Node, context: &mut Context) -> Result<Vec<DAffine3>> {
+    fn column<const N: usize>(buffers: &Buffers, index: Option<&Index>, rows: Rows) -> Result<Option<Vec<[f32; N]>>> {
+        let all = index.map(|&accessor| buffers.floats::<N>(accessor, rows)).transpose()?;
+        match all.iter().flatten().position(|item| !item.iter().all(|x| x.is_finite())) {
+            Some(copy) => Err(Error::invalid(format!("the transform of instance {copy} is not finite numbers"))),
+            None => Ok(all),
+        }
+    }
     let Some((attributes, first)) = instancing(node) else { return Ok(Vec::new()) };
+    context.leave_out_if([(attributes.keys().any(|name| name.starts_with('_')), Loss::OtherAttributes)]);
     let rows = Rows::First(buffers.count(first)?);
-    let vectors = |name: &str| attributes.get(name).map(|&accessor| buffers.floats::<3>(accessor, rows)).transpose();
+    let vectors = |name: &str| column::<3>(buffers, attributes.get(name), rows);
     let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
-    let rotations = attributes.get("ROTATION").map(|&accessor| buffers.floats::<4>(accessor, rows)).transpose()?;
+    let rotations = column::<4>(buffers, attributes.get("ROTATION"), rows)?;
     parallel::tabulate(rows.len(), |copy| {
         let vector = |all: &Option<Vec<[f32; 3]>>| all.as_ref().map(|all| Vec3::from(all[copy]).as_dvec3());
         let rotation = rotations.as_ref().map_or(DVec4::W, |all| Vec4::from(all[copy]).as_dvec4());

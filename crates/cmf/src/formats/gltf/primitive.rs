@@ -44,6 +44,8 @@ pub(super) struct Wanted {
     pub(super) binding: bool,
     /// For each morph target, up to the last that is.
     pub(super) morphs: Vec<bool>,
+    /// The targets of a scene move neither UVs nor colours.
+    pub(super) is_for_scene: bool,
 }
 
 /// The primitive must have triangles.
@@ -73,9 +75,15 @@ pub(super) fn shape(buffers: &Buffers, primitive: &Primitive, slot: u32, wanted:
     let vertices = Vertices { buffers, primitive, draco, rows, uv_sets, indices: indices.map(Into::into) };
     let mut shape = Shape::new(vertices.mesh()?, slot);
     shape.binding = wanted.binding.then(|| vertices.influences().map(Binding::Weighted)).transpose()?;
-    for (target, &is_wanted) in primitive.targets.iter().zip(&wanted.morphs) {
-        let offsets = if is_wanted { vertices.offsets(target, &shape.mesh)? } else { Vec::new() };
-        memory::push(&mut shape.morphs, Morph::Attributes(offsets))?;
+    let is_moved = |kind| !wanted.is_for_scene || matches!(kind, Kind::Point | Kind::Direction);
+    for (number, target) in primitive.targets.iter().enumerate().take(wanted.morphs.len()) {
+        let offsets = wanted.morphs[number].then(|| vertices.offsets(target, &shape.mesh, is_moved)).transpose();
+        let offsets = offsets.map_err(|error| error.within(format_args!("morph target {number}")))?;
+        memory::push(&mut shape.morphs, Morph::Attributes(offsets.unwrap_or_default()))?;
+    }
+    while wanted.is_for_scene && shape.morphs.len() < wanted.morphs.len() {
+        buffers.spend(size_of::<Morph>())?;
+        memory::push(&mut shape.morphs, Morph::Attributes(Vec::new()))?;
     }
     Ok(shape)
 }
@@ -176,9 +184,14 @@ impl Vertices<'_> {
     }
 
     /// What a morph target adds to each of the mesh's attributes.
-    fn offsets(&self, target: &Attributes, mesh: &Mesh) -> Result<Vec<(Semantic, Vec<f32>)>> {
+    fn offsets(
+        &self,
+        target: &Attributes,
+        mesh: &Mesh,
+        is_moved: impl Fn(Kind) -> bool,
+    ) -> Result<Vec<(Semantic, Vec<f32>)>> {
         let mut all = Vec::new();
-        for (semantic, _) in mesh.semantics() {
+        for (semantic, _) in mesh.semantics().filter(|(semantic, _)| is_moved(semantic.kind())) {
             let Some(&accessor) = target.get(&self.name(semantic)) else { continue };
             let (width, given) = (semantic.float_format().size() / 4, self.buffers.accessor(accessor)?.width()?);
             let mut offsets = match width {

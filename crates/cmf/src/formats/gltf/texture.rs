@@ -18,6 +18,11 @@ pub(super) fn extra_path(slot: ImageSlot) -> String {
     slot.name().replace("_color", "Color") + "Path"
 }
 
+/// Whether a key in a material's `extras` is one that we write there.
+pub(super) fn is_our_extra(key: &str) -> bool {
+    key == "emissiveFactor" || ImageSlot::ALL.iter().any(|&slot| key == extra_path(slot))
+}
+
 pub(super) fn sampler(usage: &ImageUse) -> Json {
     json!({
         "wrapS": WRAPS[usage.wrap_u as usize],
