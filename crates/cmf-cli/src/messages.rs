@@ -59,7 +59,8 @@ impl Messages {
         converted.saved.notes.iter().for_each(|note| self.note(output, note));
         let left_out = converted.left_out();
         if !left_out.is_empty() {
-            self.note(output, &format!("written without the source's {}", words::list(&left_out)));
+            let advice = words::scene_advice(converted.losses(), converted.saved.scene.is_some());
+            self.note(output, &format!("written without the source's {}{advice}", words::list(&left_out)));
         }
     }
 
@@ -67,11 +68,13 @@ impl Messages {
     pub fn converted(self, input: &Path, output: &Path, converted: &Converted, time: Duration) {
         self.remarks(input, output, converted);
         let Converted { source, saved, .. } = converted;
-        let mut facts = vec![words::count(saved.triangles, "triangle"), words::count(saved.vertices, "vertex")];
+        let mut facts = Vec::from_iter(saved.scene.iter().flat_map(words::scene));
+        facts.extend([words::count(saved.triangles, "triangle"), words::count(saved.vertices, "vertex")]);
         facts.push(format!("{} -> {}", words::bytes(source.bytes), words::bytes(saved.bytes)));
         facts.push(words::time(time));
         facts.extend(words::damage(&saved.damaged_parts));
         facts.extend(words::losses(saved.position_bits.as_slice(), saved.position_error, saved.collapsed));
+        facts.extend(saved.scene.iter().flat_map(words::motion_errors));
         facts.extend(source.offset.map(words::offset));
         self.summary(&format!("{}: {}", output.display(), facts.join(", ")));
     }

@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::time::Duration;
 
+use cmf::{Loss, SavedScene};
 use indicatif::HumanCount;
 
 pub fn number(number: usize) -> String {
@@ -14,6 +15,8 @@ pub fn count(count: usize, thing: &str) -> String {
     match (count, thing) {
         (1, _) => format!("1 {thing}"),
         (_, "vertex") => format!("{} vertices", number(count)),
+        _ if thing.ends_with("sh") => format!("{} {thing}es", number(count)),
+        _ if thing.ends_with('y') => format!("{} {}ies", number(count), thing.trim_end_matches('y')),
         _ => format!("{} {thing}s", number(count)),
     }
 }
@@ -61,6 +64,34 @@ pub fn damage(parts: &[String]) -> Option<String> {
     let mut names = Vec::from_iter(parts.iter().take(MOST_NAMED).map(name));
     names.extend((parts.len() > MOST_NAMED).then(|| format!("{} more", number(parts.len() - MOST_NAMED))));
     (!names.is_empty()).then(|| format!("this precision damages {}", list(&names)))
+}
+
+/// What a scene holds.
+pub fn scene(scene: &SavedScene) -> impl Iterator<Item = String> + use<> {
+    let merged = (scene.merged_meshes > 0).then(|| format!(" ({} merged)", count(scene.merged_meshes, "copy")));
+    let meshes = format!(
+        "{} of {}{}",
+        count(scene.instances, "instance"),
+        count(scene.meshes, "mesh"),
+        merged.unwrap_or_default()
+    );
+    [count(scene.nodes, "node"), meshes].into_iter().chain((scene.clips > 0).then(|| count(scene.clips, "clip")))
+}
+
+/// What cutting influences and quantising clips cost.
+pub fn motion_errors(scene: &SavedScene) -> impl Iterator<Item = String> + use<> {
+    let cut = scene.influence_error.map(|error| format!("fewer influences move a vertex by up to {error:.2e}"));
+    cut.into_iter().chain(scene.clip_error.map(|error| format!("largest clip error {error:.2e}")))
+}
+
+/// How a note on losses ends, if a scene would have kept some of them.
+pub fn scene_advice(losses: impl IntoIterator<Item = Loss>, is_scene: bool) -> &'static str {
+    let kept = Vec::from_iter(losses.into_iter().map(Loss::is_kept_by_scenes));
+    match (is_scene || !kept.contains(&true), kept.contains(&false)) {
+        (true, _) => "",
+        (false, false) => "; --scene keeps that",
+        (false, true) => "; --scene keeps more",
+    }
 }
 
 /// What undoes `--center`, with every digit.

@@ -60,8 +60,9 @@ pub use options::{
     Attributes, Axis, Edits, Format, Images, Layout, LoadOptions, Loss, Normals, Quantization, SaveOptions, setting,
 };
 pub use pipeline::{
-    Checked, Converted, FolderJob, Instance, Loaded, Saved, Source, SourceInfo, Target, Viewable, check, combine,
-    connected, convert, edit, load, load_bytes, load_gpu, load_vertices, save, save_to, save_vertices,
+    Checked, Converted, FolderJob, Instance, Loaded, LoadedScene, Saved, SavedScene, Source, SourceInfo, Target,
+    Viewable, check, combine, connected, convert, edit, geometry, load, load_bytes, load_gpu, load_scene,
+    load_vertices, save, save_scene, save_to, save_vertices,
 };
 #[cfg(feature = "preview")]
 pub use preview::{Picture, PreviewMode, PreviewOptions, preview};

@@ -14,7 +14,7 @@ pub(super) fn for_output(
     format: Format,
     layout: Option<Layout>,
 ) -> Result<(LoadOptions, SaveOptions)> {
-    let edits = Edits { tangents: flags.writing.tangents, ..flags.geometry.edits()? };
+    let edits = flags.clips.added_to(Edits { tangents: flags.writing.tangents, ..flags.geometry.edits()? })?;
     let save = flags.writing.options(format, layout)?;
     let makes_normals = edits.normals == Normals::Recompute || edits.crease_angle.is_some();
     forbid([

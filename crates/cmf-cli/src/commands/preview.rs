@@ -21,8 +21,8 @@ pub fn run(flags: &Preview) -> Result {
         (output.is_some_and(|path| !is_png(path) && !is_pipe(path)), "the picture's name must end in .png"),
     ])?;
     // Centring lets a model far from the origin load, and the picture is the same.
-    let load =
-        flags.reading.options(Edits { center: true, only: flags.only.clone(), ..Edits::default() }, &flags.running);
+    let edits = Edits { center: true, only: flags.only.clone(), exclude: flags.exclude.clone(), ..Edits::default() };
+    let load = flags.reading.options(flags.clips.added_to(edits)?, &flags.running);
     let default = PreviewOptions::default();
     let options = PreviewOptions {
         mode: flags.mode,

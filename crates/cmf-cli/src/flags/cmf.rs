@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 
-use super::{Geometry, Preview, Reading, Running, Writing};
+use super::{Clips, Geometry, Preview, Reading, Running, Writing};
 
 const ABOUT: &str = "Converts 3D models for game engines
 
 Examples:
   cmf ship.fbx ship.cmf --pack        the smallest file
   cmf ship.obj ship.cmf --layout v2   buffers that go straight to the GPU
+  cmf level.glb level.cmf --scene     with its nodes, instances, skins and clips
   cmf ship.obj ship.cmf --layout v1   for Columbus Engine
   cmf ship.cmf ship.glb               to open it in any viewer
   cmf assets/ build/ --pack           every model under a folder
@@ -60,6 +61,8 @@ pub struct Convert {
     pub depfile: Option<PathBuf>,
     #[command(flatten)]
     pub geometry: Geometry,
+    #[command(flatten)]
+    pub clips: Clips,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]

@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use preview::Preview;
-pub use reading::{Geometry, Reading, Running};
+pub use reading::{Clips, Geometry, Reading, Running};
 pub use writing::Writing;
 
 pub use self::bob::Bob;

@@ -7,7 +7,7 @@ use clap::Args;
 use cmf::{Axis, PreviewMode};
 
 use super::reading::axes;
-use super::{Reading, Running, one_of};
+use super::{Clips, Reading, Running, one_of};
 
 #[derive(Args)]
 #[command(after_help = "Base colour, cut-out, blending and emission come from the images.\n\
@@ -32,9 +32,14 @@ pub struct Preview {
     /// Draw only the parts that match, with * and ? wild; may be repeated
     #[arg(long, value_name = "NAME")]
     pub only: Vec<String>,
+    /// Leave out the parts that match; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub exclude: Vec<String>,
     /// Replace a .png file that is not an earlier preview
     #[arg(long)]
     pub force: bool,
+    #[command(flatten)]
+    pub clips: Clips,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]

@@ -77,9 +77,12 @@ pub struct Geometry {
     /// Move the model's middle to the origin, and print the offset that puts it back
     #[arg(long)]
     center: bool,
-    /// Keep only the parts that match, hidden ones too, with * and ? wild; may be repeated
+    /// Keep only the objects that match, hidden ones too, with * and ? wild; may be repeated
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
+    /// Leave out the objects that match, such as 'UCX_*'; may be repeated
+    #[arg(long, value_name = "NAME")]
+    exclude: Vec<String>,
     /// Make new normals in place of the file's
     #[arg(long)]
     recompute_normals: bool,
@@ -92,6 +95,7 @@ impl Geometry {
     pub fn edits(&self) -> Result<Edits> {
         let edits = Edits {
             only: self.only.clone(),
+            exclude: self.exclude.clone(),
             normals: if self.recompute_normals { Normals::Recompute } else { Normals::Complete },
             crease_angle: self.crease_angle,
             tangents: false,
@@ -110,6 +114,33 @@ impl Geometry {
     pub fn check_axes(&self, mut inputs: impl Iterator<Item = Option<Format>>) -> Result {
         let is_idle = self.source_up.is_some() && inputs.all(|format| format.is_some_and(Format::declares_axes));
         crate::failure::forbid([(is_idle, "FBX and glTF declare their own axes; leave out --source-up")])
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Clips")]
+pub struct Clips {
+    /// Add the clips of these files, whose nodes are matched by name
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    add_clips: Vec<PathBuf>,
+    /// Take the pose of this clip; numbers count from 0
+    #[arg(long, value_name = "NAME_OR_NUMBER")]
+    pub clip: Option<String>,
+    /// The seconds into that clip [default: 0]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, requires = "clip")]
+    pub time: Option<f64>,
+}
+
+impl Clips {
+    /// The same edits with these flags.
+    pub fn added_to(&self, edits: Edits) -> Result<Edits> {
+        let edits = Edits {
+            add_clips: self.add_clips.clone(),
+            clip: self.clip.clone(),
+            time: self.time.unwrap_or(0.0),
+            ..edits
+        };
+        edits.validate().map(|()| edits).map_err(Failure::usage)
     }
 }
 

@@ -17,9 +17,9 @@ pub struct Writing {
     /// CMF's layout [default: classic, but a CMF input keeps its own]. Today's Columbus Engine loads
     /// only --layout v1 without -c
     #[arg(long, ignore_case = true)]
-    #[arg(value_parser = one_of([("classic", Layout::Classic), ("v1", Layout::V1), ("v2", Layout::V2)]))]
+    #[arg(value_parser = one_of([("classic", Layout::Classic), ("v1", Layout::V1), ("v2", Layout::V2), ("v3", Layout::V3)]))]
     layout: Option<Layout>,
-    /// Compress without loss: with zstd, or in v2 with the mesh codec
+    /// Compress without loss: with zstd, or in v2 and v3 with the mesh codec
     #[arg(short, long)]
     compress: bool,
     /// How hard to compress, from 1 to 22 [default: 3]
@@ -35,7 +35,17 @@ pub struct Writing {
     #[arg(long)]
     pub force: bool,
 
-    /// The smallest files: short for --layout v2 --quantize -c
+    /// Keep nodes, instances, properties, skins and clips: short for --layout v3. A .glb keeps them too
+    #[arg(long, conflicts_with = "layout", help_heading = SCENES)]
+    scene: bool,
+    /// The most joints that move one vertex, from 1 to 8 [default: 8]
+    #[arg(long, value_name = "N", help_heading = SCENES)]
+    influences: Option<u8>,
+    /// How far quantised clips may take a vertex from its place [default: 1/2000 of the model's longest side]
+    #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true, help_heading = SCENES)]
+    clip_error: Option<f64>,
+
+    /// The smallest files: short for --quantize -c, in v2 unless it is a scene
     #[arg(long, help_heading = VERSION_2)]
     pack: bool,
     /// Store vertices in small GPU formats
@@ -77,33 +87,40 @@ pub struct Writing {
 
 const IMAGES: [(&str, Images); 4] =
     [("embed", Images::Embed), ("copy", Images::Copy), ("link", Images::Link), ("none", Images::None)];
-const VERSION_2: &str = "CMF version 2";
+const VERSION_2: &str = "CMF versions 2 and 3";
+const SCENES: &str = "Scenes";
 const ATTRIBUTES: &str = "Attributes";
 
 impl Writing {
-    /// The options for an output in `format`. `usual` is CMF's layout if no flag chooses one.
+    /// The options for an output in `format`. `usual` is the input's layout, or classic if it has none, once that is known.
     pub fn options(&self, format: Format, usual: Option<Layout>) -> Result<SaveOptions> {
-        let preset = if self.pack { SaveOptions::packed() } else { SaveOptions::default() };
+        let is_old = matches!(self.layout, Some(Layout::Classic | Layout::V1));
+        forbid([
+            (self.pack && is_old, "--pack writes v2 or v3; leave out --layout"),
+            (self.pack && format != Format::Cmf, "--layout and --pack need a .cmf output"),
+        ])?;
         let options = SaveOptions {
             format: Some(format),
-            layout: preset.layout.or(self.layout),
-            compress: preset.compress || self.compress,
+            layout: self.layout.or(self.scene.then_some(Layout::V3)),
+            compress: self.pack || self.compress,
             level: self.level,
             quantize: (self.pack || self.quantize).then(|| self.quantization()),
             lods: self.lods,
+            influences: self.influences,
+            clip_error: self.clip_error,
             attributes: self.attributes(),
             images: self.images,
             name: self.name.clone(),
             force: self.force,
-            ..preset
+            ..SaveOptions::default()
         };
-        let layout = options.layout.or(usual.filter(|_| format == Format::Cmf));
+        let layout =
+            (format == Format::Cmf).then(|| options.layout_for(usual)).filter(|_| usual.is_some()).or(options.layout);
         SaveOptions { layout, ..options.clone() }.validate(format).map_err(Failure::usage)?;
 
         let sets_bits = self.position_bits.or(self.uv_bits).or(self.normal_bits).is_some() || self.grid.is_some();
         let holds_tangents = format == Format::Glb || (format == Format::Cmf && layout != Some(Layout::Classic));
         forbid([
-            (self.layout.is_some() && self.layout != options.layout, "--pack writes v2; leave out --layout"),
             (
                 sets_bits && options.quantize.is_none(),
                 "--position-bits, --grid, --uv-bits and --normal-bits need --quantize or --pack",

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use bytemuck::{Pod, Zeroable};
 
 use super::Matrix;
+use crate::base::error::Result;
+use crate::base::memory;
 
 /// The most joints in one skin.
 pub const MOST_JOINTS: usize = 1 << 16;
@@ -37,6 +39,27 @@ pub struct Target<'a> {
     pub name: Cow<'a, str>,
     /// The vertices that it changes, in rising order.
     pub deltas: Cow<'a, [Delta]>,
+}
+
+impl Target<'_> {
+    /// Makes targets of `count` vertices suit new ones, each of which is one of those `originals`.
+    #[doc(hidden)]
+    pub fn renumber(targets: &mut [Self], count: usize, originals: &[u32]) -> Result<()> {
+        // For each old vertex, one more than its place in the target at hand.
+        let mut places = memory::zeroed::<u32>(if targets.is_empty() { 0 } else { count })?;
+        for target in targets {
+            target.deltas.iter().zip(1..).for_each(|(delta, place)| places[delta.vertex as usize] = place);
+            let mut deltas = Vec::new();
+            for (&original, vertex) in originals.iter().zip(0..) {
+                if let Some(place) = places[original as usize].checked_sub(1) {
+                    memory::push(&mut deltas, Delta { vertex, ..target.deltas[place as usize] })?;
+                }
+            }
+            target.deltas.iter().for_each(|delta| places[delta.vertex as usize] = 0);
+            target.deltas = deltas.into();
+        }
+        Ok(())
+    }
 }
 
 /// What a morph target adds to one vertex at a weight of 1, before any skin moves it.

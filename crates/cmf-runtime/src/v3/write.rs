@@ -12,7 +12,7 @@ use crate::codec;
 use crate::container::{self, Destination, INDICES, Section, VERTICES};
 use crate::gpu::{Description, GpuPart};
 use crate::material::ImageSlot;
-use crate::scene::{Delta, GeometryData, SceneData};
+use crate::scene::{GeometryData, SceneData, Target};
 use crate::v2::extras::Extras;
 
 /// A writer takes what a reader with any limits could.
@@ -128,19 +128,6 @@ fn pack(GeometryData { buffers, targets }: &mut GeometryData, level: u8) -> Resu
     materials.clear();
     parts.iter_mut().for_each(|part| *part = GpuPart::new(String::new(), None, part.bounds));
     let codec::Encoded { bytes, originals } = codec::encode(buffers, level)?;
-    // For each of the mesh's vertices, one more than its place in the target at hand.
-    let mut places =
-        memory::zeroed::<u32>(if targets.is_empty() { 0 } else { buffers.description.vertex_count as usize })?;
-    for target in targets {
-        target.deltas.iter().zip(1..).for_each(|(delta, place)| places[delta.vertex as usize] = place);
-        let mut deltas = Vec::new();
-        for (&original, vertex) in originals.iter().zip(0..) {
-            if let Some(place) = places[original as usize].checked_sub(1) {
-                memory::push(&mut deltas, Delta { vertex, ..target.deltas[place as usize] })?;
-            }
-        }
-        target.deltas.iter().for_each(|delta| places[delta.vertex as usize] = 0);
-        target.deltas = deltas.into();
-    }
+    Target::renumber(targets, buffers.description.vertex_count as usize, &originals)?;
     Ok((bytes, originals.len()))
 }

@@ -20,6 +20,7 @@ mod stl;
 mod text;
 pub(crate) mod v1;
 pub(crate) mod v2;
+pub(crate) mod v3;
 
 use cmf_runtime::message;
 pub(crate) use shared::context::{Context, MOST_NOTES, Purpose};
@@ -46,6 +47,7 @@ pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Op
         // A binary STL's header is free text, which may begin like anything.
         #[cfg(feature = "stl")]
         Some(Format::Stl) if stl::has_binary_size(input)? => Format::Stl,
+        _ if is(v2::MAGIC) && head.get(8..12) == Some(&[3, 0, 0, 0]) => return Ok((Format::Cmf, Some(Layout::V3))),
         _ if is_short(v2::MAGIC, b"\x02\0\0\0") => return Ok((Format::Cmf, Some(Layout::V2))),
         // Version 1's magic starts with the classic one.
         _ if is(v1::MAGIC) => return Ok((Format::Cmf, Some(Layout::V1))),
@@ -79,7 +81,8 @@ pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, contex
     let draft = match (format, layout) {
         (Format::Cmf, Some(Layout::Classic)) => classic::read(input, &context.limits)?.into(),
         (Format::Cmf, Some(Layout::V1)) => v1::read(input, context)?.into(),
-        (Format::Cmf, Some(Layout::V2)) => v2::read(input, context)?.into(),
+        (Format::Cmf, Some(Layout::V2)) => return v2::read(input, context),
+        (Format::Cmf, Some(Layout::V3)) => return v3::read(input, context),
         (Format::Bob, _) => bob::read(input, &context.limits)?.into(),
         (Format::Ibo, _) => ibo::read(input, &context.limits)?.into(),
         #[cfg(feature = "obj")]
@@ -132,13 +135,13 @@ pub(crate) enum Orientation {
 pub(crate) fn holds(format: Format, layout: Layout) -> Holds {
     use Semantic::*;
     let (has_parts, attributes): (_, &[_]) = match (format, layout) {
-        (Format::Cmf, Layout::V2) | (Format::Glb, _) => (true, &Semantic::ALL),
+        (Format::Cmf, Layout::V2 | Layout::V3) | (Format::Glb, _) => (true, &Semantic::ALL),
         (Format::Cmf, Layout::V1) => (false, &[Position, Normal, Tangent, Uv, Color]),
         (Format::Obj, _) => (true, &[Position, Normal, Uv, Color]),
         _ => (false, &[Position, Normal, Uv]),
     };
     let conventions = match (format, layout) {
-        (Format::Cmf, Layout::V2) => Orientation::Recorded,
+        (Format::Cmf, Layout::V2 | Layout::V3) => Orientation::Recorded,
         (Format::Glb | Format::Obj, _) => Orientation::Fixed,
         _ => Orientation::Unsaid,
     };

@@ -8,16 +8,20 @@ use super::Context;
 use crate::base::error::Result;
 use crate::base::input::Input;
 use crate::base::parallel;
-use crate::gpu::GpuMesh;
-use crate::mesh::Mesh;
+use crate::gpu::{Description, GpuMesh};
+use crate::mesh::{Draft, Mesh};
+use crate::model::Model;
 use crate::options::Loss;
 
-pub(super) fn read(input: &Input, context: &mut Context) -> Result<Mesh> {
+pub(super) fn read(input: &Input, context: &mut Context) -> Result<Model> {
     let buffers = read_buffers(input, context)?;
-    if buffers.description.levels.len() > 1 {
-        context.leave_out(Loss::LevelsOfDetail);
-    }
-    Mesh::from_buffers(buffers)
+    let Description { ref layout, ref levels, conventions, .. } = buffers.description;
+    let (layout, lods) = (layout.clone(), (levels.len() - 1).min(16) as u8);
+    let mut mesh = Mesh::from_buffers(buffers)?;
+    context.images = std::mem::take(&mut mesh.images);
+    let mut model = Model { lods, conventions, ..Draft::from(mesh).into() };
+    model.shapes[0].layout = Some(layout);
+    Ok(model)
 }
 
 pub(crate) fn read_buffers(input: &Input, context: &mut Context) -> Result<GpuMesh> {

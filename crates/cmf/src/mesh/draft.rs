@@ -22,7 +22,7 @@ impl From<Mesh> for Draft {
 }
 
 /// How to make the normals that a file lacks.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) enum Shading {
     /// Smooth, with sharp creases kept hard.
     #[default]

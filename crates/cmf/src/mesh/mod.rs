@@ -218,6 +218,16 @@ impl Mesh {
         self.positions.bounds()
     }
 
+    /// Gives indices to whatever lacks them, so that positions keep their numbers when corners move.
+    pub(crate) fn index_corners(&mut self) -> Result<()> {
+        if self.positions.indices().is_none() {
+            let corners = Some(Indices::new(memory::collect(0..self.corner_count() as u32)?));
+            each_attribute!(&mut *self, |_, attribute| attribute
+                .set_indices(attribute.shared_indices().or(corners.clone())));
+        }
+        Ok(())
+    }
+
     /// Gives some corners the values of others, all at once: each move is a corner and its source.
     /// The moves of one list touch no corner of another.
     pub(crate) fn move_corners(&mut self, lists: &[Vec<(u32, u32)>]) -> Result<()> {

@@ -20,14 +20,14 @@ pub(crate) enum Binding {
     Posed(Vec<DAffine3>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Influence {
     pub(crate) joint: u32,
     pub(crate) weight: f64,
 }
 
 /// Any number of influences on each position. One whose weights are all zero follows its first joint.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Influences {
     /// Where each position's influences end in `all`.
     ends: Vec<usize>,
@@ -39,6 +39,11 @@ impl Influences {
     pub(crate) fn push(&mut self, mut influences: impl Iterator<Item = Influence>) -> Result<()> {
         influences.try_for_each(|influence| memory::push(&mut self.all, influence))?;
         memory::push(&mut self.ends, self.all.len())
+    }
+
+    /// The number of positions.
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
     }
 
     pub(crate) fn of(&self, position: usize) -> &[Influence] {

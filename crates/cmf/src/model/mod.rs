@@ -1,5 +1,6 @@
 //! All that a reader finds in a file, before anything is posed, placed or joined.
 
+mod data;
 mod deform;
 mod local;
 mod node;
@@ -36,7 +37,7 @@ pub(crate) struct Model {
     pub(crate) properties: Vec<Property<'static>>,
     /// Those of each material that has any, after its number.
     pub(crate) material_properties: Vec<(usize, Vec<Property<'static>>)>,
-    /// What a version 3 file records.
+    /// What a file of version 2 or 3 records.
     pub(crate) conventions: Conventions,
     /// How many simplified levels such a file has.
     pub(crate) lods: u8,

@@ -3,6 +3,8 @@
 use glam::DVec3;
 
 use super::deform::{Binding, Morph};
+use crate::base::error::Result;
+use crate::base::memory;
 use crate::gpu::VertexLayout;
 use crate::mesh::{Mesh, Polygons};
 
@@ -16,7 +18,7 @@ pub(crate) struct Shape {
     pub(crate) slots: Vec<(u32, u32)>,
     pub(crate) binding: Option<Binding>,
     pub(crate) morphs: Vec<Morph>,
-    /// How its vertices were stored, if it comes from a version 3 file.
+    /// How its vertices were stored, if it comes from a file of version 2 or 3.
     pub(crate) layout: Option<VertexLayout>,
 }
 
@@ -32,5 +34,15 @@ impl Shape {
             morphs: Vec::new(),
             layout: None,
         }
+    }
+
+    /// A mesh with a slot for each of its parts.
+    pub(crate) fn of_parts(mesh: &Mesh) -> Result<Self> {
+        let mut slots = memory::with_capacity(mesh.parts.iter().map(|part| part.ranges.len()).sum())?;
+        for (part, slot) in mesh.parts.iter().zip(0..) {
+            slots.extend(part.ranges.iter().map(|range| (range.end as u32, slot)));
+        }
+        slots.sort_unstable();
+        Ok(Self { slots, ..Self::new(mesh.try_clone()?, 0) })
     }
 }

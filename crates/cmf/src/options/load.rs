@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use cmf_runtime::{Axis, Conventions, message};
 
-use super::setting::{CREASE_ANGLE, SCALE};
+use super::setting::{CLIP, CREASE_ANGLE, SCALE, TIME};
 use super::{Attributes, Format};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
@@ -35,6 +35,14 @@ pub struct Edits {
     /// wild. In a name such as `object/group`, either half may match. Empty keeps all that
     /// are visible, and a hidden object is kept if it matches.
     pub only: Vec<String>,
+    /// Leaves out the objects whose name matches one of these patterns, even if `only` names them.
+    pub exclude: Vec<String>,
+    /// Files whose clips are added to the model's own. Their nodes are matched by name.
+    pub add_clips: Vec<PathBuf>,
+    /// Gives the model the pose of the clip with this name, or else with this number, counted from 0.
+    pub clip: Option<String>,
+    /// The seconds into that clip. Past its end, the last pose holds.
+    pub time: f64,
     /// Which normals the mesh gets.
     pub normals: Normals,
     /// When normals are made, edges sharper than this many degrees stay hard. By default the
@@ -67,6 +75,10 @@ impl Default for Edits {
     fn default() -> Self {
         Self {
             only: Vec::new(),
+            exclude: Vec::new(),
+            add_clips: Vec::new(),
+            clip: None,
+            time: 0.0,
             normals: Normals::default(),
             crease_angle: None,
             tangents: false,
@@ -122,6 +134,9 @@ impl Edits {
     pub fn validate(&self) -> Result<()> {
         if !self.scale.is_normal() {
             return Err(Error::options(message![SCALE, format!(" must be a number other than 0, not {}", self.scale)]));
+        }
+        if !(0.0..f64::INFINITY).contains(&self.time) || (self.clip.is_none() && self.time != 0.0) {
+            return Err(Error::options(message![TIME, " needs ", CLIP, ", and a number of seconds from 0 up"]));
         }
         match self.crease_angle.filter(|angle| !(0.0..=180.0).contains(angle)) {
             Some(angle) => {

@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 use cmf_runtime::{Setting, message};
 
 use super::setting::{
-    COMPRESS, GRID, IMAGES, LAYOUT, LEVEL, LODS, NAME, NORMAL_BITS, PACK, POSITION_BITS, QUANTIZE, UV_BITS,
+    CLIP_ERROR, COMPRESS, GRID, IMAGES, INFLUENCES, LAYOUT, LEVEL, LODS, NAME, NORMAL_BITS, PACK, POSITION_BITS,
+    QUANTIZE, SCENE, UV_BITS,
 };
 use super::{Format, Layout};
 use crate::base::error::{Error, Result};
@@ -17,7 +18,8 @@ use crate::gpu::{Kind, Semantic};
 pub struct SaveOptions {
     /// The format. By default the path's extension tells, and a writer gets CMF.
     pub format: Option<Format>,
-    /// CMF's layout. The default is classic, but converting a CMF file keeps its layout.
+    /// CMF's layout. The default is classic, but converting a CMF file keeps its layout, and quantising or
+    /// levels of detail take at least version 2. A GLB keeps a scene with [`Layout::V3`], or if its source has that.
     pub layout: Option<Layout>,
     /// Compresses CMF without loss: with zstd, or in version 2 with the mesh codec.
     pub compress: bool,
@@ -28,6 +30,11 @@ pub struct SaveOptions {
     /// How many simplified levels of detail version 2 gets, at most 16. Each has about half the
     /// triangles of the one before, or more where fewer would spoil its shape or colours.
     pub lods: u8,
+    /// In a scene, the most joints that move one vertex, from 1 to 8. Default 8.
+    pub influences: Option<u8>,
+    /// When quantising a scene, the farthest that a clip may take a vertex from the source's pose, in
+    /// model units. Default 1/2000 of the model's longest side.
+    pub clip_error: Option<f64>,
     /// Which attributes to write, of those that the format can hold.
     pub attributes: Attributes,
     /// What becomes of the materials' images. By default one that was inside the source stays inside,
@@ -55,9 +62,20 @@ impl SaveOptions {
             return Err(Error::options(format!("{format} cannot be written; choose one of {writable}")));
         }
         let cmf = format == Format::Cmf;
-        let v2 = cmf && self.layout.is_none_or(|layout| layout == Layout::V2);
+        let v2 = cmf && self.layout.is_none_or(|layout| matches!(layout, Layout::V2 | Layout::V3));
+        let scene = (cmf || format == Format::Glb) && self.layout.is_none_or(|layout| layout == Layout::V3);
         let fault = match self {
-            Self { layout: Some(_), .. } if !cmf => Some(message![LAYOUT, " and ", PACK, " need a .cmf output"]),
+            Self { layout: Some(Layout::V3), .. } if !scene => Some(message![SCENE, " needs a .cmf or .glb output"]),
+            Self { layout: Some(_), .. } if !cmf && !scene => {
+                Some(message![LAYOUT, " and ", PACK, " need a .cmf output"])
+            }
+            Self { influences: Some(_), .. } if !scene => Some(message![INFLUENCES, " needs ", SCENE]),
+            Self { clip_error: Some(_), quantize, .. } if !scene || quantize.is_none() => {
+                Some(message![CLIP_ERROR, " needs ", SCENE, ", and ", QUANTIZE, " or ", PACK])
+            }
+            Self { clip_error: Some(error), .. } if !(error.is_normal() && *error > 0.0) => {
+                Some(message![CLIP_ERROR, format!(" must be a positive number, not {error}")])
+            }
             Self { compress: true, .. } if !cmf => Some(message![COMPRESS, " needs a .cmf output"]),
             Self { level: Some(_), compress: false, .. } => Some(message![LEVEL, " needs ", COMPRESS, " or ", PACK]),
             Self { quantize: Some(_), .. } if !v2 => {
@@ -80,8 +98,19 @@ impl SaveOptions {
         };
         fault.map_or(Ok(()), |fault| Err(Error::options(fault)))?;
         within(LEVEL, self.compression_level(), 1..=22)?;
+        within(INFLUENCES, self.influences.unwrap_or(1), 1..=8)?;
         within(LODS, self.lods, 0..=16)?;
         self.quantize.as_ref().map_or(Ok(()), Quantization::validate)
+    }
+
+    /// The layout that CMF gets, from a source that has the layout `source` or none.
+    pub fn layout_for(&self, source: Option<Layout>) -> Layout {
+        let needs_buffers = self.quantize.is_some() || self.lods > 0;
+        self.layout.unwrap_or(match source {
+            Some(Layout::V3) => Layout::V3,
+            _ if needs_buffers => Layout::V2,
+            own => own.unwrap_or_default(),
+        })
     }
 
     pub(crate) fn compression_level(&self) -> u8 {

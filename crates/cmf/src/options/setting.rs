@@ -14,6 +14,10 @@ macro_rules! settings {
 settings! {
     FROM = "from", "LoadOptions::format";
     ONLY = "only", "Edits::only";
+    EXCLUDE = "exclude", "Edits::exclude";
+    ADD_CLIPS = "add-clips", "Edits::add_clips";
+    CLIP = "clip", "Edits::clip";
+    TIME = "time", "Edits::time";
     CREASE_ANGLE = "crease-angle", "Edits::crease_angle";
     TANGENTS = "tangents", "Edits::tangents";
     CENTER = "center", "Edits::center";
@@ -22,6 +26,9 @@ settings! {
     TO = "to", "SaveOptions::format";
     LAYOUT = "layout", "SaveOptions::layout";
     PACK = "pack", "SaveOptions::packed";
+    SCENE = "scene", "Layout::V3";
+    INFLUENCES = "influences", "SaveOptions::influences";
+    CLIP_ERROR = "clip-error", "SaveOptions::clip_error";
     COMPRESS = "compress", "SaveOptions::compress";
     LEVEL = "level", "SaveOptions::level";
     QUANTIZE = "quantize", "SaveOptions::quantize";

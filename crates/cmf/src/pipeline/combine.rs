@@ -32,7 +32,7 @@ pub struct Instance<'a> {
 pub fn combine(instances: &[Instance], limits: &Limits, threads: usize) -> Result<Mesh> {
     let mut images = Images::default();
     let model = model(instances, limits, &mut images)?;
-    let mut mesh = parallel::with_threads(threads, || bake(model, DVec3::ZERO, &[], limits))?.0.mesh;
+    let mut mesh = parallel::with_threads(threads, || bake(model, DVec3::ZERO, &Default::default(), limits))?.0.mesh;
     let mut merged = PartList::default();
     for part in &mesh.parts {
         part.ranges.iter().try_for_each(|range| merged.add(&part.name, part.material, range.clone()))?;
@@ -54,7 +54,7 @@ fn model<'a>(instances: &[Instance<'a>], limits: &Limits, images: &mut Images<'a
         shapes.try_reserve(1)?;
         let shape = *shapes.entry(ptr::from_ref(mesh)).or_insert(model.shapes.len());
         if shape == model.shapes.len() {
-            memory::push(&mut model.shapes, with_a_slot_for_each_part(mesh)?)?;
+            memory::push(&mut model.shapes, Shape::of_parts(mesh)?)?;
         }
         nodes.try_reserve(1)?;
         let node = *nodes.entry((shape, name)).or_insert(model.nodes.len());
@@ -76,15 +76,6 @@ fn model<'a>(instances: &[Instance<'a>], limits: &Limits, images: &mut Images<'a
         memory::push(copies, DAffine3::from_mat4(DMat4::from_cols_array(&transform)))?;
     }
     Ok(model)
-}
-
-fn with_a_slot_for_each_part(mesh: &Mesh) -> Result<Shape> {
-    let mut slots = memory::with_capacity(mesh.parts.iter().map(|part| part.ranges.len()).sum())?;
-    for (part, slot) in mesh.parts.iter().zip(0..) {
-        slots.extend(part.ranges.iter().map(|range| (range.end as u32, slot)));
-    }
-    slots.sort_unstable();
-    Ok(Shape { slots, ..Shape::new(mesh.try_clone()?, 0) })
 }
 
 /// A key that is equal for equal materials.

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use cmf_runtime::scene::SceneData;
 use glam::{DAffine3, DVec3};
 
 use super::job::Job;
 use super::load::{self, Loaded};
 use super::protect::ensure_nothing_lost;
 use super::save::{self, Saved};
-use super::source::{Source, SourceInfo};
+use super::scene;
+use super::source::{Opened, Source, SourceInfo};
 use super::target::{Plan, Target};
 use crate::base::error::Result;
 use crate::base::output::is_same_file;
@@ -16,8 +18,9 @@ use crate::base::side_files::Reach;
 use crate::formats::Orientation;
 use crate::gpu::{Description, GpuMesh, Semantic};
 use crate::mesh::Mesh;
-use crate::options::{Edits, Format, Layout, LoadOptions, Loss, Quantization, SaveOptions, loss};
+use crate::options::{Attributes, Edits, Format, Layout, LoadOptions, Loss, Quantization, SaveOptions, loss};
 use crate::process::quantize::grids;
+use crate::process::scene::Stage;
 use crate::process::transform;
 
 /// What a conversion read and wrote.
@@ -67,19 +70,26 @@ pub(super) fn convert_in(
     target.format(options)?;
     let in_place = source.path().zip(target.path()).is_some_and(|(input, output)| is_same_file(input, output));
     let (plan, content, mut source) = source.open_in(job, load, |opened| {
-        let mut plan = Plan::new(target, opened.layout, options)?;
+        // A pose is for baking, unless a scene is asked for.
+        let is_posed = load.edits.clip.is_some() && target.format(options)? == Format::Glb;
+        let mut plan = Plan::new(target, opened.layout.filter(|_| !is_posed), options)?;
         (plan.sync, plan.must_keep_all) = (in_place, in_place && job.is_some() && !options.force);
         plan.job = job;
         let edits = load.edits.for_output(options.attributes);
-        if opened.layout != Some(Layout::V2) || (plan.format, plan.layout) != (Format::Cmf, Layout::V2) {
+        if plan.keeps_scene() {
+            let (content, source) = scene_of(opened, &edits, &plan)?;
+            return Ok((plan, content, source));
+        }
+        let is_animated = edits.clip.is_some() || !edits.add_clips.is_empty();
+        if is_animated || opened.layout != Some(Layout::V2) || (plan.format, plan.layout) != (Format::Cmf, Layout::V2) {
             let Loaded { mesh, mut source } = opened.load_for(&edits, !plan.holds().materials)?;
             if let (Some(offset), Orientation::Fixed) = (&mut source.offset, plan.holds().conventions) {
                 let undo = transform::matrix([mesh.history.conventions, mesh.history.asked], 1.0);
                 *offset = (undo * DVec3::from(*offset) + 0.0).into();
             }
             let has = Vec::from_iter(mesh.semantics().map(|(semantic, _)| semantic));
-            let more =
-                [(options.quantize.is_some(), Loss::Precision), (opened.layout == Some(Layout::V2), Loss::Layout)];
+            let has_buffers = matches!(opened.layout, Some(Layout::V2 | Layout::V3));
+            let more = [(options.quantize.is_some(), Loss::Precision), (has_buffers, Loss::Layout)];
             check_losses(&plan, &edits, &source, &has, more)?;
             return Ok((plan, Content::Mesh(mesh), source));
         }
@@ -107,16 +117,57 @@ pub(super) fn convert_in(
         }
         if is_quantized {
             let edit = DAffine3::from_mat3_translation(matrix, -DVec3::from(source.offset.unwrap_or_default()));
-            plan.grids.get_or_insert_default().kept = grids::kept(&layout, edit);
+            let kept = &mut plan.grids.get_or_insert_default().kept;
+            *kept = grids::of(&layout);
+            grids::follow(kept, edit);
         }
         Ok((plan, Content::Mesh(mesh), source))
     })?;
     let saved = match content {
         Content::Mesh(mesh) => save::write(mesh, plan)?,
         Content::Buffers(buffers, reach) => save::write_buffers(buffers, &reach, plan)?,
+        Content::Stage(stage, reach) => scene::write(stage, Some(&reach), plan)?,
+        Content::Scene(data, reach) => scene::write_data(data, Saved::default(), Some(&reach), plan)?,
     };
     source.side_files.extend_from_slice(&saved.image_files);
     Ok(Converted { source, saved })
+}
+
+/// The source for an output that keeps its scene. From version 3 to version 3, the buffers keep their
+/// formats and levels if they can.
+fn scene_of(opened: &Opened, edits: &Edits, plan: &Plan) -> Result<(Content, SourceInfo)> {
+    let (options, reach) = (plan.options, opened.reach.clone());
+    let asks_nothing = options.lods == 0 && options.influences.is_none() && options.clip_error.is_none();
+    if opened.layout == Some(Layout::V3)
+        && plan.format == Format::Cmf
+        && asks_nothing
+        && options.attributes == Attributes::ALL
+    {
+        let (data, source) = opened.scene_data()?;
+        let is_quantized = data.geometries.iter().any(|own| !grids::of(&own.buffers.description.layout).is_empty());
+        let rounds = options.quantize.is_some_and(|asked| !is_quantized || asked != Quantization::default());
+        if !rounds && edits.clone().beyond(data.conventions).change_nothing() {
+            ensure_nothing_lost(source.losses.iter().copied().filter(|_| plan.must_keep_all))?;
+            return Ok((Content::Scene(data, reach), source));
+        }
+    }
+    let (stage, mut source) = opened.staged(edits)?;
+    if let (Some(offset), Orientation::Fixed) = (&mut source.offset, plan.holds().conventions) {
+        *offset = (transform::matrix([stage.data.conventions, stage.asked], 1.0) * DVec3::from(*offset) + 0.0).into();
+    }
+    if stage.lods > 0 && plan.format != Format::Cmf {
+        source.losses.push(Loss::LevelsOfDetail);
+        source.left_out = loss::words(&source.losses);
+    }
+    let mut has =
+        Vec::from_iter(stage.pieces.iter().flat_map(|piece| piece.mesh.semantics()).map(|(semantic, _)| semantic));
+    has.sort_unstable();
+    has.dedup();
+    let rounds = options.influences.is_some()
+        || options.clip_error.is_some()
+        || options.quantize.is_some_and(|asked| !stage.has_grids() || asked != Quantization::default());
+    let more = [(rounds, Loss::Precision), ((1..stage.lods).contains(&options.lods), Loss::LevelsOfDetail)];
+    check_losses(plan, edits, &source, &has, more).map(|()| (Content::Stage(stage, reach), source))
 }
 
 /// Fails if the output must keep all that the source `has`, and is known by now not to.
@@ -140,4 +191,6 @@ fn check_losses(
 enum Content {
     Mesh(Mesh),
     Buffers(GpuMesh, Arc<Reach>),
+    Stage(Stage, Arc<Reach>),
+    Scene(SceneData, Arc<Reach>),
 }

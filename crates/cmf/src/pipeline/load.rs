@@ -8,9 +8,11 @@ use glam::DVec3;
 use super::source::{Opened, Source, SourceInfo};
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
+use crate::gpu::Description;
 use crate::mesh::{Draft, Mesh, Shading};
-use crate::options::setting::SOURCE_UP;
-use crate::options::{Axis, Edits, LoadOptions, Normals};
+use crate::options::setting::{ADD_CLIPS, CLIP, SOURCE_UP};
+use crate::options::{Axis, Edits, Layout, LoadOptions, Normals};
+use crate::process::select::Selection;
 use crate::process::{connect, normals, precision, select, tangents, transform, triangulate, uvs};
 
 /// A mesh, and what was learnt of its file.
@@ -27,7 +29,7 @@ pub struct Loaded {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Checked {
-    /// The number of triangles.
+    /// The number of triangles. In a version 3 file, each geometry counts once.
     pub triangles: usize,
     /// The number of positions that the file holds.
     pub vertices: usize,
@@ -49,6 +51,12 @@ pub fn load_bytes(bytes: &[u8], options: &LoadOptions) -> Result<Loaded> {
 /// Reads and validates a whole file, and computes nothing else.
 pub fn check<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> Result<Checked> {
     source.into().open(options, |opened| {
+        if opened.layout == Some(Layout::V3) {
+            let (scene, source) = opened.scene_data()?;
+            let models = || scene.geometries.iter().map(|geometry| &geometry.buffers.description);
+            let vertices = models().map(|model| model.vertex_count as usize).sum();
+            return Ok(Checked { triangles: models().map(Description::triangle_count).sum(), vertices, source });
+        }
         let (Draft { mesh, .. }, source) = opened.baked(DVec3::ZERO, false)?;
         Ok(Checked { triangles: mesh.triangle_count(), vertices: mesh.positions.values().len(), source })
     })
@@ -57,6 +65,9 @@ pub fn check<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> Result
 /// Changes a mesh as loading would, with at most `threads` threads, or one a core if that is 0.
 pub fn edit(mesh: Mesh, edits: &Edits, threads: usize) -> Result<Mesh> {
     edits.validate()?;
+    if edits.clip.is_some() || !edits.add_clips.is_empty() {
+        return Err(Error::options(message![CLIP, " and ", ADD_CLIPS, " need a scene, and this is one mesh"]));
+    }
     parallel::with_threads(threads, || Ok(edited(mesh, edits)?.0))
 }
 
@@ -83,14 +94,19 @@ impl Opened<'_> {
         self.load_for(edits, false)
     }
 
-    /// For a result that `skips_images`, none is read or looked for.
-    pub(super) fn load_for(&self, edits: &Edits, skips_images: bool) -> Result<Loaded> {
+    pub(super) fn check_axes(&self, edits: &Edits) -> Result<()> {
         if edits.source_up != Axis::Y && self.format.declares_axes() {
             return Err(Error::options(message![
                 format!("{} declares its own axes; leave out ", self.format),
                 SOURCE_UP
             ]));
         }
+        Ok(())
+    }
+
+    /// For a result that `skips_images`, none is read or looked for.
+    pub(super) fn load_for(&self, edits: &Edits, skips_images: bool) -> Result<Loaded> {
+        self.check_axes(edits)?;
         let read = |origin| -> Result<Loaded> {
             let (draft, source) = self.baked(origin, skips_images)?;
             Ok(Loaded { mesh: complete(draft, edits)?, source })
@@ -115,7 +131,7 @@ impl Opened<'_> {
 }
 
 /// The steps that need what the file said of polygons and shading.
-fn complete(Draft { mut mesh, polygons, mut shading }: Draft, edits: &Edits) -> Result<Mesh> {
+pub(super) fn complete(Draft { mut mesh, polygons, mut shading }: Draft, edits: &Edits) -> Result<Mesh> {
     triangulate::mend_fans(&mut mesh, &polygons)?;
     if !edits.keep_uvs {
         uvs::bake(&mut mesh)?;
@@ -131,7 +147,7 @@ fn complete(Draft { mut mesh, polygons, mut shading }: Draft, edits: &Edits) -> 
         normals::complete(&mut mesh, &polygons, &shading, edits.crease_angle)?;
     }
     tangents::complete(&mut mesh, &polygons, edits.tangents)?;
-    select::keep_parts(&mut mesh, &edits.only)?;
+    select::keep_parts(&mut mesh, &Selection::new(edits))?;
     Ok(mesh)
 }
 

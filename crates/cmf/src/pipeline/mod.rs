@@ -10,7 +10,10 @@ mod load;
 mod plain;
 mod protect;
 mod save;
+mod scene;
 mod source;
+mod stage;
+mod store;
 mod target;
 
 pub use combine::{Instance, combine};
@@ -21,7 +24,9 @@ pub use load::{Checked, Loaded, check, connected, edit, load, load_bytes};
 pub use plain::{load_vertices, save_vertices};
 #[cfg(feature = "preview")]
 pub(crate) use protect::ensure_ours;
-pub use save::{Saved, save, save_to};
+pub use save::{Saved, SavedScene};
 pub(crate) use source::Opened;
 pub use source::{Source, SourceInfo};
+pub use stage::{LoadedScene, load_scene};
+pub use store::{geometry, save, save_scene, save_to};
 pub use target::Target;

@@ -1,6 +1,5 @@
 //! From a mesh to a file.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +7,7 @@ use cmf_runtime::{Image, Material};
 use glam::DVec3;
 
 use super::protect::ensure_nothing_lost;
-use super::target::{Plan, Target};
+use super::target::Plan;
 use crate::base::error::{Error, Result};
 use crate::base::output::{Sink, folder_of};
 use crate::base::parallel;
@@ -27,7 +26,7 @@ use crate::process::{collapsed, normals, transform, weld};
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Saved {
-    /// The triangles in the file, levels of detail aside.
+    /// The triangles in the file, levels of detail aside. In a scene, each geometry counts once.
     pub triangles: usize,
     /// The vertices in the file.
     pub vertices: usize,
@@ -50,17 +49,35 @@ pub struct Saved {
     pub image_files: Vec<PathBuf>,
     /// What the user should hear of, such as a missing image. Safe to print.
     pub notes: Vec<String>,
+    /// More of a scene, if it was kept.
+    pub scene: Option<SavedScene>,
 }
 
-/// Writes a mesh to a file. If that fails, a file that was there stays as it was.
-pub fn save(mesh: &Mesh, path: impl AsRef<Path>, options: &SaveOptions) -> Result<Saved> {
-    let target = Target::from(&path);
-    write(mesh.try_clone()?, Plan::new(target, None, options)?)
+/// What a scene was written with.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SavedScene {
+    /// The number of nodes.
+    pub nodes: usize,
+    /// The number of meshes.
+    pub meshes: usize,
+    /// The number of nodes that have one.
+    pub instances: usize,
+    /// How many of the source's meshes were copies of others, and are stored once.
+    pub merged_meshes: usize,
+    /// The number of clips.
+    pub clips: usize,
+    /// If a vertex lost joints, the farthest that this moves one, in a sample of the clips' poses.
+    pub influence_error: Option<f64>,
+    /// When clips were quantised, the farthest that a vertex strays from the source's pose.
+    pub clip_error: Option<f64>,
 }
 
-/// Writes a mesh to a writer, in large pieces. An OBJ written this way has no material library.
-pub fn save_to(mesh: &Mesh, mut writer: impl Write + Send, options: &SaveOptions) -> Result<Saved> {
-    write(mesh.try_clone()?, Plan::new(Target::Writer(&mut writer), None, options)?)
+impl Saved {
+    pub(super) fn with_positions(self, report: Option<Report>) -> Self {
+        let Some(Report { error, chosen_bits: position_bits, damaged_parts }) = report else { return self };
+        Self { position_error: Some(error), position_bits, damaged_parts, ..self }
+    }
 }
 
 pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
@@ -85,7 +102,7 @@ pub(super) fn write(mut mesh: Mesh, plan: Plan) -> Result<Saved> {
 
 /// Makes the materials and images those of the output. The paths of a mesh that was not loaded start
 /// from the output's folder.
-fn ship(
+pub(super) fn ship(
     materials: &mut [Material],
     embedded: &mut Vec<Arc<Image<'static>>>,
     reach: Option<&Reach>,
@@ -107,7 +124,7 @@ fn ship(
 }
 
 /// The last steps before the output takes its place.
-fn finish(mut saved: Saved, shipment: Shipment, must_keep_all: bool) -> Result<Saved> {
+pub(super) fn finish(mut saved: Saved, shipment: Shipment, must_keep_all: bool) -> Result<Saved> {
     for &loss in &shipment.losses {
         saved.losses.extend((!saved.losses.contains(&loss)).then_some(loss));
     }
@@ -162,13 +179,10 @@ fn encode(
         }
         (Format::Cmf, Layout::V2) => {
             // The codec finds an order of its own.
-            let steps = Steps { quantize: grids, lods: options.lods, order: !options.compress };
+            let steps = Steps { quantize: grids, lods: options.lods, order: !options.compress, ..Steps::default() };
             let Built { buffers, corners, report } = buffers::build(&mesh, steps)?;
             drop((mesh, corners));
-            saved = encode_v2(buffers, options, sink)?;
-            if let Some(Report { error, chosen_bits: position_bits, damaged_parts }) = report {
-                saved = Saved { position_error: Some(error), position_bits, damaged_parts, ..saved };
-            }
+            saved = encode_v2(buffers, options, sink)?.with_positions(report);
         }
         (Format::Ibo, _) => ibo::write(&mesh, sink)?,
         (Format::Header, _) => header::write(&mesh, options.array_name(), sink)?,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use cmf_runtime::scene::SceneData;
 use glam::DVec3;
 
 use super::job::Job;
@@ -11,12 +12,15 @@ use crate::base::input::Input;
 use crate::base::output::folder_of;
 use crate::base::parallel;
 use crate::base::side_files::{Reach, SideFiles};
-use crate::formats::{self, Context, v2};
+use crate::formats::{self, Context, Purpose, v2, v3};
 use crate::gpu::GpuMesh;
 use crate::images::{self, Store};
 use crate::mesh::{Draft, Mesh};
+use crate::model::Model;
 use crate::options::{Edits, Format, Layout, LoadOptions, Loss, loss};
-use crate::process::bake::bake;
+use crate::process::bake::{self, bake};
+use crate::process::scene::clips;
+use crate::process::select::Selection;
 use crate::process::{normals, uvs};
 
 /// Where a model comes from.
@@ -103,7 +107,7 @@ pub(crate) struct Opened<'a> {
     pub(crate) format: Format,
     pub(crate) layout: Option<Layout>,
     pub(crate) reach: Arc<Reach>,
-    options: &'a LoadOptions,
+    pub(super) options: &'a LoadOptions,
 }
 
 impl Opened<'_> {
@@ -117,43 +121,61 @@ impl Opened<'_> {
         self.with_context(DVec3::ZERO, |context| v2::read_buffers(&self.input, context))
     }
 
+    /// The scene of a version 3 file, just as it has it.
+    pub(crate) fn scene_data(&self) -> Result<(SceneData, SourceInfo)> {
+        self.with_context(DVec3::ZERO, |context| v3::read_data(&self.input, context))
+    }
+
+    /// The model with its images settled, and with the clips and the pose that the options ask for.
+    pub(super) fn model(&self, context: &mut Context) -> Result<Model> {
+        let mut model = formats::read(self.format, self.layout, &self.input, context)?;
+        let (mut notes, reach) = (Vec::new(), Some(&*self.reach).filter(|_| !context.skips_images));
+        if self.format != Format::Cmf {
+            notes = images::settle_paths(&mut model.materials, reach)?;
+        }
+        if let Some(reach) = reach {
+            let store = Store { embedded: &context.images, reach };
+            notes.extend(images::settle_doubts(&mut model.materials, &context.doubts, store)?);
+        }
+        notes.iter().for_each(|note| context.note(note));
+        animate(&mut model, self.options, context).map(|()| model)
+    }
+
     /// The model as one mesh, whose positions are relative to `origin`. For a result that `skips_images`,
     /// none is read or looked for.
     pub(super) fn baked(&self, origin: DVec3, skips_images: bool) -> Result<(Draft, SourceInfo)> {
         let LoadOptions { edits, limits, .. } = self.options;
         self.with_context(origin, |context| {
             context.skips_images = skips_images;
-            let mut model = formats::read(self.format, self.layout, &self.input, context)?;
-            let (mut notes, reach) = (Vec::new(), Some(&*self.reach).filter(|_| !skips_images));
-            if self.format != Format::Cmf {
-                notes = images::settle_paths(&mut model.materials, reach)?;
-            }
-            if let Some(reach) = reach {
-                let store = Store { embedded: &context.images, reach };
-                notes.extend(images::settle_doubts(&mut model.materials, &context.doubts, store)?);
-            }
-            let (mut draft, more_notes) = bake(model, origin, &edits.only, limits)?;
-            notes.iter().chain(&more_notes).for_each(|note| context.note(note));
+            context.purpose = if edits.clip.is_some() { Purpose::Pose } else { Purpose::Mesh };
+            let model = self.model(context)?;
+            bake::losses(&model)?.for_each(|loss| context.leave_out(loss));
+            let (mut draft, notes) = bake(model, origin, &Selection::new(edits), limits)?;
+            notes.iter().for_each(|note| context.note(note));
             draft.mesh.images.append(&mut context.images);
             draft.mesh.history.reach = Some(self.reach.clone());
             limits.check_triangles(draft.mesh.triangle_count() as u64).map(|()| draft)
         })
     }
 
-    /// The mesh of a file in one of our own formats, which has no nodes and can lack only normals.
+    /// The mesh of a file in one of our own formats, which can lack only normals.
     pub(super) fn own_mesh(&self) -> Result<Mesh> {
-        let (mut model, _) = self.with_context(DVec3::ZERO, |context| {
+        let (model, _) = self.with_context(DVec3::ZERO, |context| {
             context.skips_images = true;
             formats::read(self.format, self.layout, &self.input, context)
         })?;
-        let mut shape = model.shapes.swap_remove(0);
-        self.options.limits.check_triangles(shape.mesh.triangle_count() as u64)?;
-        shape.mesh.materials = model.materials;
-        uvs::bake(&mut shape.mesh)?;
-        normals::complete(&mut shape.mesh, &shape.polygons, &model.shading, None).map(|()| shape.mesh)
+        let (Draft { mut mesh, polygons, shading }, _) =
+            bake(model, DVec3::ZERO, &Selection::default(), &self.options.limits)?;
+        self.options.limits.check_triangles(mesh.triangle_count() as u64)?;
+        uvs::bake(&mut mesh)?;
+        normals::complete(&mut mesh, &polygons, &shading, None).map(|()| mesh)
     }
 
-    fn with_context<R>(&self, origin: DVec3, read: impl FnOnce(&mut Context) -> Result<R>) -> Result<(R, SourceInfo)> {
+    pub(super) fn with_context<R>(
+        &self,
+        origin: DVec3,
+        read: impl FnOnce(&mut Context) -> Result<R>,
+    ) -> Result<(R, SourceInfo)> {
         let side_files = SideFiles::new(self.reach.clone());
         let mut context = Context { limits: self.options.limits, origin, side_files, ..Context::default() };
         let result = read(&mut context)?;
@@ -161,4 +183,30 @@ impl Opened<'_> {
         let (format, layout, bytes, left_out) = (self.format, self.layout, self.input.len(), loss::words(&losses));
         Ok((result, SourceInfo { format, layout, bytes, side_files, losses, left_out, notes, offset: None }))
     }
+}
+
+/// Adds the clips of other files, and then takes the pose that the options ask for.
+pub(super) fn animate(model: &mut Model, options: &LoadOptions, context: &mut Context) -> Result<()> {
+    let plain = LoadOptions { format: None, edits: Edits::default(), ..options.clone() };
+    for path in &options.edits.add_clips {
+        let (note, source) = Source::Path(path).open(&plain, |opened| {
+            opened.with_context(DVec3::ZERO, |own| {
+                (own.purpose, own.skips_images) = (Purpose::Scene, true);
+                let other = formats::read(opened.format, opened.layout, &opened.input, own)?;
+                clips::add(model, other, &path.file_stem().unwrap_or_default().to_string_lossy())
+            })
+        })?;
+        note.iter().for_each(|note| context.note(note));
+        source
+            .losses
+            .into_iter()
+            .filter(|loss| matches!(loss, Loss::OfScene(_)))
+            .for_each(|loss| context.leave_out(loss));
+        context.side_files.opened.extend([path.clone()].into_iter().chain(source.side_files));
+    }
+    if let Some(clip) = &options.edits.clip {
+        clips::pose(model, clip, options.edits.time)?;
+        context.leave_out(Loss::Animation);
+    }
+    Ok(())
 }

@@ -10,7 +10,7 @@ use super::protect::ensure_ours;
 use crate::base::error::{Error, Result};
 use crate::base::output::{Output, Sink};
 use crate::formats::{self, Holds};
-use crate::options::setting::{IMAGES, TO};
+use crate::options::setting::{IMAGES, INFLUENCES, SCENE, TO};
 use crate::options::{Format, Images, Layout, SaveOptions};
 use crate::process::quantize::grids::Grids;
 
@@ -72,14 +72,17 @@ pub(super) struct Plan<'t, 'a> {
 impl<'t, 'a> Plan<'t, 'a> {
     pub(super) fn new(target: Target<'t>, input_layout: Option<Layout>, options: &'a SaveOptions) -> Result<Self> {
         let format = target.format(options)?;
-        let layout = options.layout.or(input_layout).unwrap_or_default();
+        let layout = options.layout_for(input_layout);
+        if format == Format::Glb && layout != Layout::V3 && options.influences.is_some() {
+            return Err(Error::options(message![INFLUENCES, " needs ", SCENE]));
+        }
         if format == Format::Cmf {
             target.format(&SaveOptions { layout: Some(layout), ..options.clone() })?;
         }
         if let Some(path) = target.path().filter(|_| !options.force) {
             ensure_ours(path, Some(format))?;
         }
-        let grids = options.quantize.map(|asked| Grids { asked, kept: Vec::new() });
+        let grids = options.quantize.map(|asked| Grids { asked, ..Grids::default() });
         Ok(Self {
             target,
             format,
@@ -96,6 +99,10 @@ impl<'t, 'a> Plan<'t, 'a> {
     /// The output, if it is a file in a folder, and no pipe or device.
     pub(super) fn file(&self) -> Option<&'t Path> {
         self.target.path().filter(|path| path.metadata().map_or(true, |metadata| metadata.is_file()))
+    }
+
+    pub(super) fn keeps_scene(&self) -> bool {
+        self.layout == Layout::V3 && matches!(self.format, Format::Cmf | Format::Glb)
     }
 
     pub(super) fn holds(&self) -> Holds {

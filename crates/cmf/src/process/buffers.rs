@@ -4,7 +4,7 @@ use cmf_runtime::message;
 
 use super::quantize::grids::Grids;
 use super::quantize::{self, Encoded, Report};
-use super::simplify::{self, Detail};
+use super::simplify::{self, Detail, Paints};
 use super::{order, weld};
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
@@ -19,6 +19,18 @@ pub(crate) struct Steps<'a> {
     pub(crate) lods: u8,
     /// Orders triangles for the vertex cache, and vertices for fetch.
     pub(crate) order: bool,
+    pub(crate) deformers: Deformers<'a>,
+}
+
+/// What moves the vertices of a mesh in a scene. It is all indexed as the positions are.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Deformers<'a> {
+    /// Joints and weights, which follow the mesh's own attributes.
+    pub(crate) attributes: &'a [Encoded<'a>],
+    /// Positions whose words differ here morph differently, and must not be welded.
+    pub(crate) kinds: Option<&'a [u32]>,
+    /// Values that are near where positions move alike, for levels of detail to keep.
+    pub(crate) motions: Option<&'a [[f32; 4]]>,
 }
 
 pub(crate) struct Built {
@@ -34,8 +46,10 @@ pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<Built> {
         Some(grids) => quantize::rounded(mesh, grids).map(|(attributes, report)| (attributes, Some(report)))?,
         None => (quantize::unchanged(mesh), None),
     };
-    let layout = VertexLayout::new(attributes.iter().map(|a| (a.semantic, a.format, a.grid)));
-    let columns: Vec<_> = attributes.iter().map(Encoded::column).collect();
+    let attributes = attributes.iter().chain(steps.deformers.attributes);
+    let layout = VertexLayout::new(attributes.clone().map(|a| (a.semantic, a.format, a.grid)));
+    let kinds = steps.deformers.kinds.map(|words| weld::Column { words, width: 1, indices: mesh.positions.indices() });
+    let columns: Vec<_> = attributes.map(Encoded::column).chain(kinds).collect();
     let Welded { mut corners, indices } = weld::columns(&columns, mesh.corner_count())?;
     let stored_position = |corner: usize| {
         let [x, y, z, _] = layout.attributes[0].read(bytemuck::cast_slice(columns[0].at(corner)));
@@ -46,7 +60,12 @@ pub(crate) fn build(mesh: &Mesh, steps: Steps) -> Result<Built> {
     let mut details = vec![by_part(indices, &mesh.parts)?];
     let parts = parts(mesh, &details[0], &positions)?;
     if steps.lods > 0 {
-        details.extend(simplify::levels(&details[0], steps.lods, &positions, mesh, &corners)?);
+        details.extend(simplify::levels(
+            &details[0],
+            steps.lods,
+            &positions,
+            Paints { mesh, corners: &corners, motions: steps.deformers.motions },
+        )?);
     }
     let (mut indices, levels) = joined(details)?;
     if steps.order {

@@ -1,6 +1,7 @@
 //! A file for each step between reading and writing. None knows a file format.
 
 pub(crate) mod bake;
+mod boxes;
 pub(crate) mod buffers;
 pub(crate) mod collapsed;
 pub(crate) mod connect;
@@ -8,12 +9,14 @@ pub(crate) mod normals;
 mod order;
 pub(crate) mod precision;
 pub(crate) mod quantize;
+pub(crate) mod scene;
 pub(crate) mod select;
 mod simplify;
 mod sweep;
 pub(crate) mod tangents;
 pub(crate) mod transform;
 pub(crate) mod triangulate;
+mod turns;
 pub(crate) mod uvs;
 pub(crate) mod weld;
 
@@ -62,7 +65,8 @@ mod tests {
         let mut marked = mesh.clone();
         marked.labels.as_mut().unwrap().values_mut().unwrap()[6][0] = 1;
         assert_eq!(weld::mesh(&marked).unwrap().corners.len(), 6);
-        select::keep_parts(&mut mesh, &["tip".into()]).unwrap();
+        let edits = crate::Edits { only: vec!["tip".into()], ..Default::default() };
+        select::keep_parts(&mut mesh, &select::Selection::new(&edits)).unwrap();
         assert_labelled(&mesh);
     }
 }

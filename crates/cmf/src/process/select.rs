@@ -10,18 +10,63 @@ use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::mesh::{Mesh, Part, each_attribute, listed};
 use crate::model::{LodLevel, Node};
-use crate::options::setting::ONLY;
+use crate::options::Edits;
+use crate::options::setting::{EXCLUDE, ONLY};
 
-/// Whether a name, or a piece of it between slashes, matches any of the patterns.
-fn matcher(patterns: &[String]) -> impl Fn(&str) -> bool {
-    let globs: Vec<_> = patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
-    move |name| name.split('/').chain([name]).any(|name| globs.iter().any(|glob| glob.matches(name)))
+/// The names that are asked for and those that are not. The default takes all that is visible.
+#[derive(Default)]
+pub(crate) struct Selection<'a> {
+    only: &'a [String],
+    globs: [Vec<WildMatch>; 2],
+}
+
+impl<'a> Selection<'a> {
+    pub(crate) fn new(Edits { only, exclude, .. }: &'a Edits) -> Self {
+        Self { only, globs: [only, exclude].map(|patterns| patterns.iter().map(|own| WildMatch::new(own)).collect()) }
+    }
+
+    pub(super) fn is_all(&self) -> bool {
+        self.globs.iter().all(Vec::is_empty)
+    }
+
+    /// Whether a name, or a piece of it between slashes, matches any of the patterns.
+    fn matches(globs: &[WildMatch], name: &str) -> bool {
+        globs.iter().any(|glob| name.split('/').chain([name]).any(|name| glob.matches(name)))
+    }
+
+    pub(super) fn names(&self, name: &str) -> bool {
+        Self::matches(&self.globs[0], name)
+    }
+
+    pub(super) fn excludes(&self, name: &str) -> bool {
+        Self::matches(&self.globs[1], name)
+    }
+
+    pub(super) fn keeps(&self, name: &str) -> bool {
+        (self.only.is_empty() || self.names(name)) && !self.excludes(name)
+    }
+
+    /// Fails unless it keeps one of the things, which are `what` and have these names.
+    pub(super) fn check<'n>(&self, what: &str, names: impl Iterator<Item = &'n str> + Clone) -> Result<()> {
+        if self.is_all() || names.clone().any(|name| self.keeps(name)) {
+            return Ok(());
+        }
+        let (patterns, all) = (self.only.join("\" or \""), listed(names.clone()));
+        Err(Error::options(match self.only.is_empty() || names.into_iter().any(|name| self.names(name)) {
+            true => message![EXCLUDE, format!(" leaves no {what}; the {what}s are {all}")],
+            false => message![format!("no {what} matches "), ONLY, format!(" \"{patterns}\"; the {what}s are {all}")],
+        }))
+    }
 }
 
 /// Of nodes with their numbers, keeps one level of each LOD group, and those that are visible or that
 /// a pattern names. Returns notes on the rest.
-pub(super) fn keep_nodes(nodes: &mut Vec<(usize, &Node)>, patterns: &[String]) -> Result<Vec<String>> {
-    let is_named = matcher(patterns);
+pub(super) fn keep_nodes(nodes: &mut Vec<(usize, &Node)>, selection: &Selection) -> Result<Vec<String>> {
+    let is_named = |name: &str| selection.names(name);
+    if !nodes.is_empty() {
+        selection.check("part", nodes.iter().map(|(_, node)| &node.name[..]))?;
+    }
+    nodes.retain(|(_, node)| !selection.excludes(&node.name));
     // The first level that is named, else the first. Levels often share a name, and must not pile up.
     let mut chosen = HashMap::default();
     for (_, node) in nodes.iter() {
@@ -51,22 +96,13 @@ fn leave_out(
     (!names.is_empty()).then(|| format!("{why}: {names}"))
 }
 
-/// Keeps the parts that match a pattern, and only the values and materials that they use.
-pub(crate) fn keep_parts(mesh: &mut Mesh, patterns: &[String]) -> Result<()> {
-    if patterns.is_empty() {
+/// Keeps the parts that are selected, and only the values and materials that they use.
+pub(crate) fn keep_parts(mesh: &mut Mesh, selection: &Selection) -> Result<()> {
+    if selection.only.is_empty() && mesh.parts.iter().all(|part| selection.keeps(&part.name)) {
         return Ok(());
     }
-    let is_named = matcher(patterns);
-    let matches = |part: &Part| is_named(&part.name);
-    if !mesh.parts.iter().any(matches) {
-        let (patterns, names) = (patterns.join("\" or \""), listed(mesh.parts.iter().map(|part| &part.name[..])));
-        return Err(Error::options(message![
-            "no part matches ",
-            ONLY,
-            format!(" \"{patterns}\"; the parts are {names}")
-        ]));
-    }
-    mesh.parts.retain(matches);
+    selection.check("part", mesh.parts.iter().map(|part| &part.name[..]))?;
+    mesh.parts.retain(|part| selection.keeps(&part.name));
 
     let mut kept = memory::with_capacity(mesh.parts.iter().map(Part::triangle_count).sum())?;
     for part in &mut mesh.parts {

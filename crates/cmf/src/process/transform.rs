@@ -1,6 +1,6 @@
 //! The changes of scale, axes and UV direction that callers ask for.
 
-use cmf_runtime::{Axis, Conventions, ImageSlot, message};
+use cmf_runtime::{Axis, Conventions, ImageSlot, Material, message};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
 use crate::base::error::{Error, Result};
@@ -61,12 +61,15 @@ pub(super) fn apply(mesh: &mut Mesh, affine: DAffine3) -> Result<()> {
 
 /// Moves V = 0 to the other edge of the image. Tangents stay: the image's up has not moved.
 fn flip_v(mesh: &mut Mesh) -> Result<()> {
-    for material in &mut mesh.materials {
-        for &slot in ImageSlot::ALL {
-            let transform = &mut material.images[slot].transform;
-            let [a, b, c, d, u, v] = *transform;
-            *transform = [a, -b, -c, d, u + c, 1.0 - d - v].map(|x| x + 0.0);
-        }
-    }
+    mesh.materials.iter_mut().for_each(flip_images);
     [&mut mesh.uvs, &mut mesh.second_uvs].into_iter().flatten().try_for_each(|uvs| uvs.change(|[u, v]| [u, 1.0 - v]))
+}
+
+/// Makes a material suit UVs whose V has been flipped.
+pub(super) fn flip_images(material: &mut Material) {
+    for &slot in ImageSlot::ALL {
+        let transform = &mut material.images[slot].transform;
+        let [a, b, c, d, u, v] = *transform;
+        *transform = [a, -b, -c, d, u + c, 1.0 - d - v].map(|x| x + 0.0);
+    }
 }

@@ -48,6 +48,13 @@ pub(crate) fn bake(mesh: &mut Mesh) -> Result<()> {
     Ok(())
 }
 
+/// Whether baking changes neither the material nor the UVs of any mesh that has it.
+pub(super) fn is_plain(material: &Material) -> bool {
+    material
+        .slots()
+        .all(|slot| (material.images[slot].uv_set, material.images[slot].transform) == (0, ImageUse::IDENTITY))
+}
+
 /// Changes a material to suit its baked UVs, and says how to make those.
 fn rebase(material: &mut Material, has: [bool; 2]) -> [Origin; 2] {
     let (mut origins, slots) = (UNCHANGED, Vec::from_iter(material.slots()));

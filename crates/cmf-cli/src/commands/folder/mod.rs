@@ -56,7 +56,8 @@ pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
         let kinds = Vec::from_iter(
             totals.left_out.iter().map(|(what, &files)| format!("{what} ({})", words::count(files, "file"))),
         );
-        messages.note(to, &format!("written without the sources' {}", words::list(&kinds)));
+        let advice = words::scene_advice(totals.left_out.keys().copied(), save.layout == Some(Layout::V3));
+        messages.note(to, &format!("written without the sources' {}{advice}", words::list(&kinds)));
     }
     let mut facts = vec![words::count(totals.files, "file"), words::count(totals.triangles, "triangle")];
     facts.push(words::count(totals.vertices, "vertex"));

@@ -12,15 +12,15 @@ use crate::mesh::placement::Placement;
 use crate::mesh::{Attribute, Indices, Mesh, Row, Value, each_row};
 
 /// One copy of one mesh.
-pub(super) struct Instance<'a> {
-    pub(super) mesh: &'a Mesh,
+pub(crate) struct Instance<'a> {
+    pub(crate) mesh: &'a Mesh,
     /// The values of its positions, if they are known more finely than the mesh holds them.
-    pub(super) exact: Option<&'a [DVec3]>,
-    pub(super) transform: &'a DAffine3,
+    pub(crate) exact: Option<&'a [DVec3]>,
+    pub(crate) transform: &'a DAffine3,
 }
 
 /// Its parts and materials are the caller's to set.
-pub(super) fn mesh(instances: &[Instance], limits: &Limits) -> Result<Mesh> {
+pub(crate) fn mesh(instances: &[Instance], limits: &Limits) -> Result<Mesh> {
     Joiner { instances, limits }.mesh()
 }
 

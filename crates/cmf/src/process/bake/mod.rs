@@ -1,24 +1,33 @@
 //! From a model to one mesh: choose its objects, `pose` their shapes, and `join` every copy.
 
 mod join;
+mod losses;
 mod morph;
 mod pose;
 
+use cmf_runtime::message;
 use foldhash::HashMap;
 use glam::{DAffine3, DVec3};
-use join::Instance;
+pub(super) use join::{Instance, mesh as join};
+pub(crate) use losses::losses;
 use pose::{Pose, Posed};
 
-use super::select;
+use super::select::{self, Selection};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 use crate::mesh::{Draft, Mesh, Part, Polygons, Shading};
-use crate::model::{Model, Node, Object};
+use crate::model::{Model, Node, Object, Shape};
+use crate::options::setting::SCENE;
 
-/// The mesh, and notes on the objects that are left out of it. `only` can bring such objects back.
+/// The mesh, and notes on the objects that are left out of it. A `selection` can bring such objects back.
 /// Positions come out relative to `origin`, and normals and tangents that a shape lacks are NaN.
-pub(crate) fn bake(mut model: Model, origin: DVec3, only: &[String], limits: &Limits) -> Result<(Draft, Vec<String>)> {
+pub(crate) fn bake(
+    mut model: Model,
+    origin: DVec3,
+    selection: &Selection,
+    limits: &Limits,
+) -> Result<(Draft, Vec<String>)> {
     let shading = std::mem::take(&mut model.shading);
     if let Some(shape) = model.shapes.pop_if(|_| model.nodes.is_empty()) {
         return Ok((
@@ -26,22 +35,63 @@ pub(crate) fn bake(mut model: Model, origin: DVec3, only: &[String], limits: &Li
             Vec::new(),
         ));
     }
-    let mut drawn = memory::with_capacity(model.nodes.len())?;
-    drawn.extend(model.nodes.iter().enumerate().filter(|(_, node)| node.object.is_some()));
-    let notes = select::keep_nodes(&mut drawn, only)?;
-    let worlds = model.worlds()?;
-    let (shapes, placed) = posed(&model, &drawn, &worlds, origin)?;
+    let (drawn, notes) = drawn(&model, selection)?;
+    let (shapes, placed) = posed(&model, &drawn, origin)?;
+    if placed.is_empty() {
+        let error = Error::invalid("no triangles: the scene has no mesh with faces");
+        return Err(error.advising(message!["; ", SCENE, " keeps its nodes and clips"]));
+    }
     let mut draft = joined(&shapes, &placed, shading, limits)?;
     drop(shapes);
-    draft.mesh.materials = model.materials;
+    (draft.mesh.materials, draft.mesh.history.conventions) = (model.materials, model.conventions);
     draft.mesh.drop_unused_materials(false)?;
     draft.mesh.check_parts()?;
     Ok((draft, notes))
 }
 
+/// Shapes joined as they are, with their positions' values one after another. Slots that have the same
+/// of the `keys` make one part, whose material is that key.
+pub(super) fn at_rest(shapes: &[Shape], keys: Vec<Option<usize>>, shading: Shading, limits: &Limits) -> Result<Draft> {
+    let rest = |shape| Posed::new(shape, Pose { weights: &[], skin: None }, false);
+    let posed = shapes.iter().map(rest).collect::<Result<Vec<_>>>()?;
+    let object = &Object { shapes: 0..shapes.len(), materials: keys, ..Object::default() };
+    let node = &Node::default();
+    joined(&posed, &[Placed { node, object, first: 0, transforms: vec![DAffine3::IDENTITY] }], shading, limits)
+}
+
+/// The least and greatest corner of what baking would give, without the memory that it would take.
+pub(super) fn extent(model: &Model) -> Result<Option<[DVec3; 2]>> {
+    let (shapes, placed) = posed(model, &drawn(model, &Selection::default())?.0, DVec3::ZERO)?;
+    let around = |[min, max]: [DVec3; 2], point: DVec3| [min.min(point), max.max(point)];
+    let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+    let (boxes, mut all) = (memory::collect(shapes.iter().map(|shape| shape.corners().fold(empty, around)))?, empty);
+    for Placed { object, first, transforms, .. } in &placed {
+        for (shape, [min, max]) in shapes.iter().zip(&boxes).skip(*first).take(object.shapes.len()) {
+            for transform in transforms {
+                let (middle, reach) =
+                    (transform.transform_point3(min.midpoint(*max)), transform.matrix3.abs() * (max - min) / 2.0);
+                // Most copies lie inside what is known by then.
+                if (middle - reach).cmplt(all[0]).any() || (middle + reach).cmpgt(all[1]).any() {
+                    all = shape.corners().map(|corner| transform.transform_point3(corner)).fold(all, around);
+                }
+            }
+        }
+    }
+    Ok(Some(all).filter(|[min, max]| min.is_finite() && max.is_finite()))
+}
+
+/// Nodes with their numbers.
+type Drawn<'a> = Vec<(usize, &'a Node)>;
+
+fn drawn<'a>(model: &'a Model, selection: &Selection) -> Result<(Drawn<'a>, Vec<String>)> {
+    let mut drawn = memory::with_capacity(model.nodes.len())?;
+    drawn.extend(model.nodes.iter().enumerate().filter(|(_, node)| node.object.is_some()));
+    select::keep_nodes(&mut drawn, selection).map(|notes| (drawn, notes))
+}
+
 /// An object whose shapes are posed.
 struct Placed<'a> {
-    name: &'a str,
+    node: &'a Node,
     object: &'a Object,
     /// The first of its posed shapes.
     first: usize,
@@ -52,9 +102,9 @@ struct Placed<'a> {
 fn posed<'a>(
     model: &'a Model,
     drawn: &[(usize, &'a Node)],
-    worlds: &[DAffine3],
     origin: DVec3,
 ) -> Result<(Vec<Posed<'a>>, Vec<Placed<'a>>)> {
+    let worlds = model.worlds()?;
     let mut skins = memory::with_capacity(model.skins.len())?;
     for skin in &model.skins {
         skins.push(memory::collect(skin.joints.iter().map(|&(node, into_joint)| worlds[node] * into_joint))?);
@@ -78,7 +128,7 @@ fn posed<'a>(
         if transforms.iter().any(pose::mirrors) {
             jobs[first..][..object.shapes.len()].iter_mut().for_each(|(.., is_mirrored)| *is_mirrored = true);
         }
-        memory::push(&mut placed, Placed { name: &node.name, object, first, transforms })?;
+        memory::push(&mut placed, Placed { node, object, first, transforms })?;
     }
     // A shape that is at rest is not worth a thread.
     let is_work = jobs.iter().any(|(_, pose, is_mirrored)| *is_mirrored || !pose.is_rest());
@@ -89,9 +139,12 @@ fn posed<'a>(
 /// The parts count into the model's materials, which the mesh does not have yet.
 fn joined(shapes: &[Posed], placed: &[Placed], shading: Shading, limits: &Limits) -> Result<Draft> {
     let (mut instances, mut polygons, mut parts) = (Vec::new(), Polygons::default(), Vec::new());
-    let mut triangles = 0;
-    for Placed { name, object, first, transforms } in placed {
-        let mut own_parts = HashMap::default();
+    let (mut triangles, mut own_parts, mut copied) = (0, HashMap::default(), None);
+    for Placed { node, object, first, transforms } in placed {
+        let owner = node.parent.filter(|_| node.is_copy).map(|parent| (parent, &node.name));
+        if std::mem::replace(&mut copied, owner) != owner || owner.is_none() {
+            own_parts = HashMap::default();
+        }
         for posed in &shapes[*first..][..object.shapes.len()] {
             for transform in transforms {
                 let mesh = posed.facing_out(transform);
@@ -103,16 +156,13 @@ fn joined(shapes: &[Posed], placed: &[Placed], shading: Shading, limits: &Limits
                     let material = object.materials.get(slot as usize).copied().flatten();
                     let part = *own_parts.entry(material).or_insert(parts.len());
                     if part == parts.len() {
-                        memory::push(&mut parts, Part::new(*name, material, triangles..triangles))?;
+                        memory::push(&mut parts, Part::new(&node.name, material, triangles..triangles))?;
                     }
                     parts[part].add(triangles..start + end as usize)?;
                     triangles = start + end as usize;
                 }
             }
         }
-    }
-    if instances.is_empty() {
-        return Err(Error::invalid("no triangles: the scene has no mesh with faces"));
     }
     let mut mesh = join::mesh(&instances, limits)?;
     mesh.parts = parts;

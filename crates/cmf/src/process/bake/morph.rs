@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::gpu::{Kind, Semantic};
 use crate::mesh::{Attribute, Mesh, Value, each_attribute};
 use crate::model::Morph;
+use crate::process::turns::Turns;
 
 /// `exact` stands for the values of the positions, if it is there.
 pub(super) fn apply(
@@ -48,9 +48,22 @@ fn add_offsets<'a, T: Value>(
 ) -> Result<()> {
     let mut has_moved = false;
     for (morph, weight) in morphs {
-        let Morph::Attributes(all) = morph else { continue };
-        let Some((_, offsets)) = all.iter().find(|(own, _)| *own == semantic) else { continue };
-        parallel::update(T::floats_mut(attribute.values_mut()?), |at, value| *value += weight as f32 * offsets[at]);
+        match morph {
+            Morph::Attributes(all) => {
+                let Some((_, offsets)) = all.iter().find(|(own, _)| *own == semantic) else { continue };
+                let floats = T::floats_mut(attribute.values_mut()?);
+                parallel::update(floats, |at, value| *value += weight as f32 * offsets[at]);
+            }
+            Morph::Vertices(deltas) if semantic <= Semantic::Tangent => {
+                let values = attribute.values_mut()?;
+                for delta in deltas {
+                    let floats = T::floats_mut(std::slice::from_mut(&mut values[delta.vertex as usize]));
+                    let offset = [delta.position, delta.normal, delta.tangent][semantic as usize];
+                    floats.iter_mut().zip(offset).for_each(|(value, offset)| *value += weight as f32 * offset);
+                }
+            }
+            _ => continue,
+        }
         has_moved = true;
     }
     if !has_moved || semantic.kind() == Kind::Point {
@@ -71,33 +84,16 @@ fn add_offsets<'a, T: Value>(
 /// Turns the artist's normals and tangents as the surface turns when its positions move.
 fn turn_directions(mesh: &mut Mesh, before: &[DVec3], after: &[DVec3]) -> Result<()> {
     let Some(normals) = mesh.normals() else { return Ok(()) };
-    let turns = turns(&mesh.positions, normals, [before, after])?;
-    let turned = |corner: usize, direction: &[f32]| (turns[corner] * Vec3::from_slice(direction).as_dvec3()).as_vec3();
-    let normals = parallel::tabulate(turns.len(), |corner| turned(corner, &normals.at(corner)).to_array())?;
+    let surface = Turns::new(&mesh.positions, normals, before)?;
+    let (turns, groups) = (surface.to(after)?, surface.groups);
+    let turned = |corner: usize, direction: &[f32]| {
+        (turns[groups[corner] as usize] * Vec3::from_slice(direction).as_dvec3()).as_vec3()
+    };
+    let normals = parallel::tabulate(groups.len(), |corner| turned(corner, &normals.at(corner)).to_array())?;
     mesh.normals = Some(Attribute::per_corner(normals));
     if let Some(tangents) = mesh.tangents() {
         let tangent = |corner| turned(corner, &tangents.at(corner)).extend(tangents.at(corner)[3]).to_array();
-        mesh.tangents = Some(Attribute::per_corner(parallel::tabulate(turns.len(), tangent)?));
+        mesh.tangents = Some(Attribute::per_corner(parallel::tabulate(groups.len(), tangent)?));
     }
     Ok(())
-}
-
-/// The turn at each corner. Corners that share a normal turn together, so smooth shading stays smooth.
-fn turns(positions: &Attribute<[f32; 3]>, normals: &Attribute<[f32; 3]>, poses: [&[DVec3]; 2]) -> Result<Vec<DQuat>> {
-    let key = |corner| (positions.index(corner), normals.at(corner).map(f32::to_bits));
-    let mut areas = HashMap::<_, [DVec3; 2]>::default();
-    for triangle in 0..positions.corner_count() / 3 {
-        let corners = [0, 1, 2].map(|corner| 3 * triangle + corner);
-        let [before, after] =
-            poses.map(|pose| corners.map(|corner| pose[positions.index(corner)])).map(|[a, b, c]| (b - a).cross(c - a));
-        areas.try_reserve(3)?;
-        for corner in corners {
-            let sums = areas.entry(key(corner)).or_default();
-            *sums = [sums[0] + before, sums[1] + after];
-        }
-    }
-    parallel::tabulate(positions.corner_count(), |corner| match areas[&key(corner)].map(DVec3::try_normalize) {
-        [Some(before), Some(after)] => DQuat::from_rotation_arc(before, after),
-        _ => DQuat::IDENTITY,
-    })
 }

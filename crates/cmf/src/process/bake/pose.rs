@@ -8,7 +8,7 @@ use super::morph;
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 use crate::mesh::placement::Placement;
-use crate::mesh::{Attribute, Indices, Mesh, Value, each_attribute, each_row};
+use crate::mesh::{Attribute, Mesh, Value, each_row};
 use crate::model::{Binding, Influence, Shape};
 
 /// What bends a shape.
@@ -59,6 +59,15 @@ impl<'a> Posed<'a> {
         self.reversed.as_ref().filter(|_| mirrors(transform)).unwrap_or(&self.mesh)
     }
 
+    /// The position of each corner.
+    pub(super) fn corners(&self) -> impl Iterator<Item = DVec3> {
+        let positions = &self.mesh.positions;
+        (0..positions.corner_count()).map(|corner| match &self.exact {
+            Some(exact) => exact[positions.index(corner)],
+            None => Vec3::from(positions.at(corner)).into(),
+        })
+    }
+
     /// Moves each position, with the normals and tangents at it, by its own transform.
     fn skin(&mut self, transforms: &[DAffine3]) -> Result<()> {
         let positions = self.mesh.positions.clone();
@@ -79,12 +88,8 @@ impl<'a> Posed<'a> {
     /// The mesh wound the other way. Each fan's triangles change order too, so that it stays a fan.
     fn wound_back(&self) -> Result<Mesh> {
         let mut mesh = self.mesh.try_clone()?;
-        if mesh.positions.indices().is_none() {
-            // The positions' values must keep their places, which are also those in `exact`.
-            let corners = Some(Indices::new(memory::collect(0..mesh.corner_count() as u32)?));
-            each_attribute!(&mut mesh, |_, attribute| attribute
-                .set_indices(attribute.shared_indices().or(corners.clone())));
-        }
+        // The positions' values must keep their places, which are also those in `exact`.
+        mesh.index_corners()?;
         let mut order = memory::collect(0..mesh.triangle_count() as u32)?;
         self.shape.polygons.starting_in(0..order.len()).for_each(|fan| order[fan].reverse());
         mesh.rearrange(mesh.corner_count(), |corner| 3 * order[corner / 3] as usize + [0, 2, 1][corner % 3])?;

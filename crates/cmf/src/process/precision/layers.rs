@@ -1,12 +1,13 @@
 //! Surfaces that lie just off others and face the same way, as posters, decals and rugs do. If
 //! rounding closes the gap, the two flicker through each other.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::Triangle;
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 use crate::mesh::{Bounds, Mesh};
+use crate::process::boxes::{Probe, Tree};
 
 /// The cosine of the widest angle between layers.
 const PARALLEL: f64 = 0.995;
@@ -30,7 +31,10 @@ pub(super) struct Layer {
 
 /// Finds the triangles that lie within `reach` of the middle of one of `probes`.
 pub(super) fn find(mesh: &Mesh, probes: &[u32], reach: f64) -> Result<Vec<Layer>> {
-    let tree = Tree::new(mesh, probes, reach)?;
+    let tree = Tree::new(memory::collect(probes.iter().map(|&number| {
+        let [min, max] = [-reach, reach].map(|side| (Triangle::of(mesh, number).middle() + side).as_vec3().into());
+        Probe { reach: Bounds { min, max }, number }
+    }))?)?;
     let found = parallel::map(parallel::ranges(mesh.triangle_count(), parallel::BLOCK / 2), |block| {
         let (mut layers, mut steps) = (Vec::new(), STEPS * block.len() + 4 * probes.len());
         let mut corners = [[0.0; 3]; 3 * RUN];
@@ -41,8 +45,8 @@ pub(super) fn find(mesh: &Mesh, probes: &[u32], reach: f64) -> Result<Vec<Layer>
                 continue;
             }
             for (corners, number) in corners.chunks(3).zip(first as u32..) {
-                for probe in tree.near(&around(corners), &mut steps).filter(|probe| probe.triangle != number) {
-                    if let Some(layer) = layer(mesh, probe.triangle, number).filter(|layer| layer.gap < reach) {
+                for probe in tree.near(&around(corners), &mut steps).filter(|probe| probe.number != number) {
+                    if let Some(layer) = layer(mesh, probe.number, number).filter(|layer| layer.gap < reach) {
                         memory::push(&mut layers, layer)?;
                     }
                 }
@@ -76,70 +80,4 @@ fn layer(mesh: &Mesh, probe: u32, other: u32) -> Option<Layer> {
     let is_meant = height.abs() > surface.noise().max(NARROWEST * own_length.min(length));
     let triangles = if own_length <= length { [probe, other] } else { [other, probe] };
     (keeps_clear && is_meant).then_some(Layer { triangles, normal, gap: height.abs() })
-}
-
-struct Probe {
-    /// The box around its middle in which a layer may lie.
-    reach: Bounds,
-    triangle: u32,
-}
-
-/// A balanced tree of boxes: node `n` has the children `2n` and `2n + 1`, and the leaves are the probes.
-struct Tree {
-    boxes: Vec<Bounds>,
-    probes: Vec<Probe>,
-}
-
-impl Tree {
-    fn new(mesh: &Mesh, triangles: &[u32], reach: f64) -> Result<Self> {
-        let mut probes = memory::collect(triangles.iter().map(|&triangle| {
-            let [min, max] =
-                [-reach, reach].map(|side| (Triangle::of(mesh, triangle).middle() + side).as_vec3().into());
-            Probe { reach: Bounds { min, max }, triangle }
-        }))?;
-        let leaves = probes.len().next_power_of_two();
-        let mut boxes = memory::filled(Bounds::EMPTY, 2 * leaves)?;
-        Self::arrange(&mut probes, 1, leaves, &mut boxes);
-        Ok(Self { boxes, probes })
-    }
-
-    fn arrange(probes: &mut [Probe], node: usize, leaves: usize, boxes: &mut [Bounds]) {
-        boxes[node] = probes.iter().fold(Bounds::EMPTY, |all, probe| all.union(probe.reach));
-        if leaves == 1 || probes.is_empty() {
-            return;
-        }
-        let (axis, half) = ((Vec3::from(boxes[node].max) - Vec3::from(boxes[node].min)).max_position(), leaves / 2);
-        if half < probes.len() {
-            probes.select_nth_unstable_by(half, |a, b| {
-                a.reach.min[axis].total_cmp(&b.reach.min[axis]).then(a.triangle.cmp(&b.triangle))
-            });
-        }
-        let (low, high) = probes.split_at_mut(half.min(probes.len()));
-        Self::arrange(low, 2 * node, half, boxes);
-        Self::arrange(high, 2 * node + 1, half, boxes);
-    }
-
-    /// The probes that reach into `bounds`, for as long as there are `steps` left.
-    #[inline]
-    fn near(&self, bounds: &Bounds, steps: &mut usize) -> impl Iterator<Item = &Probe> {
-        let (mut node, leaves) = (1, self.boxes.len() / 2);
-        std::iter::from_fn(move || {
-            while node != 0 && *steps > 0 {
-                let (at, Bounds { min, max }) = (node, self.boxes[node]);
-                let meets = (0..3)
-                    .fold(true, |all, axis| all & (min[axis] <= bounds.max[axis]) & (bounds.min[axis] <= max[axis]));
-                *steps -= 1;
-                // Down to the first child, or else up to the next sibling, of which the root has none.
-                node = if meets && at < leaves {
-                    2 * at
-                } else {
-                    (at >> at.trailing_ones()) + usize::from(!(at + 1).is_power_of_two())
-                };
-                if meets && at >= leaves {
-                    return self.probes.get(at - leaves);
-                }
-            }
-            None
-        })
-    }
 }

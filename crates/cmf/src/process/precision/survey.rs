@@ -149,6 +149,11 @@ impl<'a> Survey<'a> {
         Ok(names)
     }
 
+    /// Each two triangles with a narrow gap between them, and the step from which rounding could close it.
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = ([u32; 2], f64)> {
+        self.layers.iter().map(|layer| (layer.triangles, layer.gap / layer.normal.abs().element_sum()))
+    }
+
     pub(crate) fn is_harmless(&self, rounding: &Rounding<impl Fn(DVec3) -> DVec3 + Sync>) -> Result<bool> {
         Ok(self.sunk_layers(rounding).next().is_none() && self.bent_triangles(rounding)?.is_empty())
     }

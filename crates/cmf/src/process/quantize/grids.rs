@@ -1,5 +1,6 @@
 //! The grid that each attribute is rounded to: the one asked for, else the source's own, else ours.
 
+use foldhash::HashSet;
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::base::error::Result;
@@ -22,53 +23,86 @@ pub(crate) struct Grids {
     pub(crate) asked: Quantization,
     /// Those of a source that was quantised already.
     pub(crate) kept: Vec<(Semantic, Grid)>,
+    /// The grid for positions, if a scene has chosen it.
+    pub(crate) chosen: Option<PositionGrid>,
 }
 
 /// The grid for positions, and what the user should know of it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PositionGrid {
     /// `None` if even the finest would do harm.
     pub(crate) grid: Option<Grid>,
     /// If they were not asked for or kept.
     pub(crate) chosen_bits: Option<u8>,
     pub(crate) damaged_parts: Vec<String>,
+    /// The [places](crate::base::distinct::place) that are not rounded, because they meet another mesh.
+    pub(crate) pinned: HashSet<u128>,
 }
 
-/// The grids of a source whose positions have since been moved by `edit`, which scales evenly and
-/// only swaps or mirrors axes.
-pub(crate) fn kept(layout: &VertexLayout, edit: DAffine3) -> Vec<(Semantic, Grid)> {
-    let moved = |Grid { step, origin }| Grid {
-        step: step * edit.matrix3.x_axis.abs().max_element(),
-        origin: edit.transform_point3(origin.into()).into(),
-    };
-    let grids = layout.attributes.iter().filter_map(|attribute| Some((attribute.semantic, attribute.grid?)));
-    grids.map(|(semantic, grid)| (semantic, if semantic == Semantic::Position { moved(grid) } else { grid })).collect()
+impl PositionGrid {
+    /// The coarsest grid that does no harm, of those that `with` so many bits gives for the mesh's size.
+    pub(crate) fn harmless(mesh: &Mesh, bounds: Bounds, with: impl Fn(u8, f64) -> Grid) -> Result<Self> {
+        let size = size(bounds);
+        let survey = Survey::new(mesh, with(*POSITION_BITS.start(), size).step, size)?;
+        for bits in POSITION_BITS {
+            if survey.is_harmless(&rounding(with(bits, size)))? {
+                return Ok(Self { grid: Some(with(bits, size)), chosen_bits: Some(bits), ..Self::default() });
+            }
+        }
+        Ok(Self::floats())
+    }
+
+    /// Halves the step until it is under `most`.
+    pub(crate) fn refine(&mut self, most: f64) {
+        while let (Some(grid), Some(bits)) = (&mut self.grid, &mut self.chosen_bits)
+            && grid.step >= most
+        {
+            (grid.step, *bits) = (grid.step / 2.0, *bits + 1);
+            if !POSITION_BITS.contains(bits) {
+                *self = Self::floats();
+            }
+        }
+    }
+
+    fn floats() -> Self {
+        Self { chosen_bits: Some(FLOAT_BITS), ..Self::default() }
+    }
+}
+
+fn size(bounds: Bounds) -> f64 {
+    Some(bounds.size()).filter(|&size| size > 0.0).unwrap_or(1.0)
+}
+
+/// The grids of a source that is quantised.
+pub(crate) fn of(layout: &VertexLayout) -> Vec<(Semantic, Grid)> {
+    let own = layout.attributes.iter().filter(|attribute| !attribute.semantic.is_for_skins());
+    own.filter_map(|attribute| Some((attribute.semantic, attribute.grid?))).collect()
+}
+
+/// Makes them follow an `edit` of the positions, which scales evenly and only swaps or mirrors axes.
+pub(crate) fn follow(grids: &mut [(Semantic, Grid)], edit: DAffine3) {
+    for (_, Grid { step, origin }) in grids.iter_mut().filter(|(semantic, _)| *semantic == Semantic::Position) {
+        *step *= edit.matrix3.x_axis.abs().max_element();
+        *origin = edit.transform_point3((*origin).into()).into();
+    }
 }
 
 impl Grids {
-    pub(super) fn kept(&self, semantic: Semantic) -> Option<Grid> {
+    pub(crate) fn kept(&self, semantic: Semantic) -> Option<Grid> {
         self.kept.iter().find(|(own, _)| *own == semantic).map(|&(_, grid)| grid)
     }
 
     pub(super) fn positions(&self, mesh: &Mesh, bounds: Bounds) -> Result<PositionGrid> {
-        let size = Some(bounds.size()).filter(|&size| size > 0.0).unwrap_or(1.0);
-        let across = |bits: u8| Grid { step: size / f64::from((1 << bits) - 1), origin: bounds.min.map(f64::from) };
+        let across =
+            |bits: u8, size: f64| Grid { step: size / f64::from((1 << bits) - 1), origin: bounds.min.map(f64::from) };
         // With a step of 24 bits its multiples are exact, and so the same in every file.
         let world = self.asked.grid.map(|step| Grid { step: f64::from(step as f32), origin: [0.0; 3] });
-        if let Some(grid) = world.or(asked(self.asked.position_bits).map(across)) {
-            let damaged_parts = Survey::new(mesh, grid.step, size)?.harmed_parts(&rounding(grid))?;
-            return Ok(PositionGrid { grid: Some(grid), chosen_bits: None, damaged_parts });
+        if let Some(grid) = world.or(asked(self.asked.position_bits).map(|bits| across(bits, size(bounds)))) {
+            let damaged_parts = Survey::new(mesh, grid.step, size(bounds))?.harmed_parts(&rounding(grid))?;
+            return Ok(PositionGrid { grid: Some(grid), damaged_parts, ..PositionGrid::default() });
         }
-        if let Some(grid) = self.kept(Semantic::Position) {
-            return Ok(PositionGrid { grid: Some(grid), ..PositionGrid::default() });
-        }
-        let survey = Survey::new(mesh, across(*POSITION_BITS.start()).step, size)?;
-        for bits in POSITION_BITS {
-            if survey.is_harmless(&rounding(across(bits)))? {
-                return Ok(PositionGrid { grid: Some(across(bits)), chosen_bits: Some(bits), ..Default::default() });
-            }
-        }
-        Ok(PositionGrid { chosen_bits: Some(FLOAT_BITS), ..PositionGrid::default() })
+        let kept = || Some(PositionGrid { grid: Some(self.kept(Semantic::Position)?), ..PositionGrid::default() });
+        self.chosen.clone().or_else(kept).map_or_else(|| PositionGrid::harmless(mesh, bounds, across), Ok)
     }
 
     pub(super) fn uvs(&self, semantic: Semantic) -> Grid {
@@ -96,7 +130,7 @@ fn rounding(grid: Grid) -> Rounding<impl Fn(DVec3) -> DVec3 + Sync> {
 
 /// The float on `grid` that is nearest to one component of a value.
 #[inline]
-pub(super) fn snap(grid: Grid, component: usize, value: f32) -> f32 {
+pub(crate) fn snap(grid: Grid, component: usize, value: f32) -> f32 {
     match grid.cell(component, value) {
         cell if cell.unsigned_abs() < FAR => grid.value(component, cell).clamp(f32::MIN, f32::MAX),
         _ => value,

@@ -12,7 +12,7 @@ use grids::{FAR, Grids, PositionGrid, snap};
 
 use super::weld::Column;
 use crate::base::error::Result;
-use crate::base::parallel;
+use crate::base::{distinct, parallel};
 use crate::gpu::{Grid, Kind, Semantic, VertexFormat, VertexLayout, octahedral};
 use crate::mesh::{Attribute, Bounds, Mesh, Part, Value, each_attribute, each_row};
 
@@ -30,8 +30,8 @@ pub(crate) struct Encoded<'a> {
     pub(crate) semantic: Semantic,
     pub(crate) format: VertexFormat,
     pub(crate) grid: Option<Grid>,
-    words: Cow<'a, [u32]>,
-    indices: Option<&'a [u32]>,
+    pub(crate) words: Cow<'a, [u32]>,
+    pub(crate) indices: Option<&'a [u32]>,
 }
 
 impl Encoded<'_> {
@@ -50,8 +50,17 @@ pub(crate) fn unchanged(mesh: &Mesh) -> Vec<Encoded<'_>> {
 /// The same, rounded.
 pub(crate) fn rounded<'a>(mesh: &'a Mesh, grids: &Grids) -> Result<(Vec<Encoded<'a>>, Report)> {
     let (source, bounds) = (Unrounded::new(Semantic::Position, &mesh.positions), mesh.bounds());
-    let PositionGrid { grid, chosen_bits, damaged_parts } = grids.positions(mesh, bounds)?;
-    let positions = grid.map_or(Ok(source.unchanged()), |grid| source.snapped::<4>(grid, bounds))?;
+    let PositionGrid { grid, chosen_bits, damaged_parts, pinned } = grids.positions(mesh, bounds)?;
+    let positions = match grid {
+        None => source.unchanged(),
+        Some(grid) if pinned.is_empty() => source.snapped::<4>(grid, bounds)?,
+        Some(grid) => {
+            source.mapped(VertexFormat::Float32x3, grid, |own| match pinned.contains(&distinct::place(own)) {
+                true => own,
+                false => [0, 1, 2].map(|axis| snap(grid, axis, own[axis])),
+            })?
+        }
+    };
     let report =
         Report { error: farthest_move(mesh.positions.values(), &positions, bounds), chosen_bits, damaged_parts };
     let mut all = vec![positions];

@@ -17,12 +17,12 @@ const BLOCK_TRIANGLES: usize = 1 << 15;
 /// meet anywhere, blocks of this size keep them apart.
 const CROWD: usize = 1 << 11;
 
-/// How much a change of normal, and of UV or colour, counts beside a move by the size of a block.
+/// How much a change of normal, and of UV, colour or motion, counts beside a move by the size of a block.
 const NORMAL_WEIGHT: f32 = 0.02;
 const PAINT_WEIGHT: f32 = 0.2;
 
-/// A vertex's normal, UVs and colour, four floats each.
-type Attributes = [f32; 12];
+/// A vertex's normal, UVs, colour and motion, four floats each.
+type Attributes = [f32; 16];
 
 /// What a level may give up to be small.
 #[derive(Clone, Copy)]
@@ -137,13 +137,14 @@ impl<'a> Simplifier<'a> {
         let ensure_room = || memory::ensure_room(64 * indices.len() + 500 * positions.len());
 
         let (target, mut error, mut result) = (indices.len() / 6 * 3, 0.0, Vec::new());
-        if !care.weighs_paint {
+        let weighs_all = care.weighs_paint || self.paints.motions.is_some();
+        if !weighs_all {
             ensure_room()?;
             let options = SimplifyOptions::None;
             result =
                 meshopt::simplify_with_locks(indices, &adapter, &flags, target, care.limit, options, Some(&mut error));
         }
-        if care.weighs_paint || result.len() > target + target / 2 {
+        if weighs_all || result.len() > target + target / 2 {
             // Hard edges and seams may be in the way, so let go of those that do not show.
             let paints = memory::collect(vertices().map(|vertex| self.paints.at(vertex)))?;
             for (flags, is_hard) in flags.iter_mut().zip(paint::hard_seams(indices.as_chunks().0, &positions, &paints)?)
@@ -152,7 +153,7 @@ impl<'a> Simplifier<'a> {
             }
             let attributes = memory::collect(vertices().zip(&paints).map(|(vertex, paint)| {
                 let [x, y, z] = self.paints.normal(vertex);
-                [[x, y, z, 0.0], paint.uvs.into(), paint.color.into()]
+                [[x, y, z, 0.0], paint.uvs.into(), paint.color.into(), self.paints.motion(vertex)]
             }))?;
             ensure_room()?;
             result = meshopt::simplify_with_attributes_and_locks(

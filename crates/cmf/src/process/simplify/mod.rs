@@ -9,23 +9,16 @@ mod surface;
 
 pub(crate) use self::detail::Detail;
 use self::halve::{Care, Simplifier};
-use self::paint::{Paints, Reference};
+pub(crate) use self::paint::Paints;
+use self::paint::Reference;
 use crate::base::error::Result;
-use crate::mesh::Mesh;
 
 /// How often a level is made, each time with more care, before it stays as large as the last.
 const ATTEMPTS: usize = 6;
 
 /// `count` levels, each with about half the triangles of the one before, or as many more as it takes
-/// to look like `full`. Each vertex has a stored position, and is one of the `corners` of `mesh`.
-pub(crate) fn levels(
-    full: &Detail,
-    count: u8,
-    positions: &[[f32; 3]],
-    mesh: &Mesh,
-    corners: &[u32],
-) -> Result<Vec<Detail>> {
-    let paints = Paints { mesh, corners };
+/// to look like `full`. Each vertex has a stored position.
+pub(crate) fn levels(full: &Detail, count: u8, positions: &[[f32; 3]], paints: Paints) -> Result<Vec<Detail>> {
     let mut simplifier = Simplifier::new(positions, paints)?;
     let reference = Reference::new(full, positions, paints)?;
     let mut coarser = |finer: &Detail, number| -> Result<Option<Detail>> {

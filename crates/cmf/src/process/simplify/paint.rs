@@ -51,13 +51,19 @@ impl Paint {
 
 /// The attributes of each vertex.
 #[derive(Clone, Copy)]
-pub(super) struct Paints<'a> {
-    pub(super) mesh: &'a Mesh,
+pub(crate) struct Paints<'a> {
+    pub(crate) mesh: &'a Mesh,
     /// For each vertex, a corner of the mesh.
-    pub(super) corners: &'a [u32],
+    pub(crate) corners: &'a [u32],
+    /// For each of its positions, values that are near where positions move alike.
+    pub(crate) motions: Option<&'a [[f32; 4]]>,
 }
 
 impl Paints<'_> {
+    pub(super) fn motion(&self, vertex: u32) -> [f32; 4] {
+        self.motions.map_or([0.0; 4], |all| all[self.mesh.positions.index(self.corners[vertex as usize] as usize)])
+    }
+
     pub(super) fn at(&self, vertex: u32) -> Paint {
         let corner = self.corners[vertex as usize] as usize;
         let [[u, v], [second_u, second_v]] =
