@@ -24,12 +24,16 @@ compile_error!("the formats are little-endian, and arrays go to and from files a
 // The converter is built on these modules. What only they export may change in any release.
 #[doc(hidden)]
 pub mod base;
+mod clip;
 mod codec;
 #[doc(hidden)]
 pub mod container;
+#[cfg(feature = "encode")]
+mod fit;
 #[doc(hidden)]
 pub mod gpu;
 mod material;
+mod pose;
 pub mod scene;
 #[doc(hidden)]
 pub mod v2;
@@ -39,6 +43,7 @@ pub use base::error::{Error, ErrorKind, Place, Result};
 pub use base::limits::Limits;
 pub use base::message::Setting;
 pub use base::text::printable;
+pub use clip::{Clip, Repeat};
 pub use container::Section;
 pub use gpu::{
     Axis, Bounds, Conventions, Description, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
@@ -48,4 +53,4 @@ pub use material::{
     Wrap,
 };
 pub use v2::{Block, View};
-pub use v3::{Geometry, Instances, Properties, PropertyEntry, Scene};
+pub use v3::{ClipInfo, Geometry, Instances, PosedVertex, Properties, PropertyEntry, Scene};

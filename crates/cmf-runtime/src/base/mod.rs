@@ -7,5 +7,6 @@ pub mod limits;
 pub mod memory;
 pub mod message;
 pub mod parallel;
+pub(crate) mod rules;
 pub mod text;
 mod threads;

@@ -8,6 +8,7 @@
 mod attributes;
 mod block;
 mod budget;
+pub(crate) mod clips;
 mod damage;
 mod decode;
 mod description;

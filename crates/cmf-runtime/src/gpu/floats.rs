@@ -1,6 +1,6 @@
 //! From stored vertices back to floats.
 
-use super::{Kind, VertexAttribute, VertexFormat, VertexLayout, octahedral};
+use super::{Kind, Semantic, VertexAttribute, VertexFormat, VertexLayout, octahedral};
 use crate::base::parallel;
 
 impl VertexAttribute {
@@ -35,6 +35,15 @@ impl VertexAttribute {
 }
 
 impl VertexLayout {
+    /// The joints that move a vertex, each with its weight. Those of no weight are left out.
+    #[inline]
+    pub(crate) fn influences(&self, vertex: &[u8]) -> impl Iterator<Item = (usize, f32)> {
+        let read = |semantic| self.attribute(semantic).map_or([0.0; 4], |attribute| attribute.read(vertex));
+        let joints = [read(Semantic::Joints), read(Semantic::MoreJoints)].into_iter().flatten();
+        let weights = [read(Semantic::Weights), read(Semantic::MoreWeights)].into_iter().flatten();
+        joints.map(|joint| joint as usize).zip(weights).filter(|&(_, weight)| weight != 0.0)
+    }
+
     /// Rewrites `vertices` in the layout [`as_floats`](Self::as_floats).
     pub(crate) fn write_floats(&self, vertices: &[u8], target: &mut [u8]) {
         const BLOCK: usize = parallel::BLOCK / 4;

@@ -1,8 +1,17 @@
 //! Clips as their sources have them: tracks of keys at any times.
 
+use std::sync::Arc;
+
 use glam::{DQuat, DVec4};
 
-/// A named movement. What it has no track for stays at rest.
+use super::Quantized;
+use crate::base::parallel;
+
+/// The most keys in one track, and the most rows in a quantised clip.
+pub const MOST_KEYS: usize = 1 << 24;
+
+/// A named movement. What it has no track for stays at rest. It may gain fields, so end a literal with
+/// `..Default::default()`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ClipData {
     /// Its name. It may be empty, and need not be unique.
@@ -11,6 +20,16 @@ pub struct ClipData {
     pub duration: f32,
     /// At most one for each node and motion.
     pub tracks: Vec<Track>,
+    /// The keys that `tracks` were decoded from. A file holds these as long as they still give those tracks, and
+    /// after any other edit it holds the tracks as they are.
+    pub quantized: Option<Arc<Quantized>>,
+}
+
+impl ClipData {
+    /// Its size as a job for a thread, which is never so large that it gets all threads.
+    pub(crate) fn job_size(&self) -> usize {
+        self.tracks.iter().map(|track| track.values.len()).sum::<usize>().min(parallel::BLOCK)
+    }
 }
 
 /// What a track changes. The numbers are those in a file.
@@ -26,6 +45,11 @@ pub enum Motion {
     Weights = 3,
 }
 
+impl Motion {
+    /// Every motion, in the order of their numbers.
+    pub const ALL: [Self; 4] = [Self::Translation, Self::Rotation, Self::Scale, Self::Weights];
+}
+
 /// How a track goes from one key to the next, as in glTF. The numbers are those in a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Interpolation {
@@ -35,6 +59,11 @@ pub enum Interpolation {
     Linear = 1,
     /// Along a Hermite spline. A key is three values: the slope into it, its own, and the slope out of it.
     Cubic = 2,
+}
+
+impl Interpolation {
+    /// Every way, in the order of their numbers.
+    pub const ALL: [Self; 3] = [Self::Step, Self::Linear, Self::Cubic];
 }
 
 /// The keys of one motion of one node. Before the first and after the last, their values hold.

@@ -1,28 +1,13 @@
 //! The rules that a scene's tables keep, whether they come from a file or go to one.
 
-use std::fmt::Display;
-
 use super::geometry::Geometry;
 use super::graph::Graph;
 use super::records::*;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::base::limits::{Limits, check_fixed};
+use crate::base::rules::{NOT_FINITE, are_finite, keep};
 use crate::gpu::Semantic;
 use crate::scene::{MOST_JOINTS, MOST_TARGETS};
-
-/// Fails with the first fault whose rule does not hold.
-#[inline]
-pub(super) fn keep<const N: usize, D: Display>(rules: [(bool, &str); N], what: impl FnOnce() -> D) -> Result<()> {
-    match rules.iter().find(|(holds, _)| !holds) {
-        Some((_, fault)) => Err(Error::invalid(format!("{}: {fault}", what()))),
-        None => Ok(()),
-    }
-}
-
-#[inline]
-pub(super) fn are_finite(floats: &[f32]) -> bool {
-    floats.iter().fold(true, |all, x| all & x.is_finite())
-}
 
 /// The fields of a record from the word `first` on.
 fn floats<T: Record>(record: &T, first: usize) -> &[f32] {
@@ -34,8 +19,6 @@ pub(super) fn tile(mut runs: impl Iterator<Item = (u32, u32)>, len: usize) -> bo
     runs.try_fold(0, |end, (first, count)| (first as usize == end).then(|| run(first, count).end)) == Some(len)
 }
 
-const NOT_FINITE: &str = "it has a value that is not a finite number";
-
 impl Graph<'_> {
     pub(super) fn check(&self, geometries: &[Geometry], limits: &Limits) -> Result<()> {
         // Opening copies these, so they may not multiply.
@@ -44,6 +27,7 @@ impl Graph<'_> {
         let names = names.chain(self.cameras.iter().map(|camera| camera.name));
         let names = names.chain(self.lights.iter().map(|light| light.name));
         let names = names.chain(self.skins.iter().map(|skin| skin.name));
+        let names = names.chain(self.clips.iter().map(|clip| clip.name));
         self.text.check(names.chain(self.targets.iter().map(|target| target.name)))?;
 
         self.check_meshes(geometries)?;
@@ -51,6 +35,7 @@ impl Graph<'_> {
         self.check_attachments()?;
         self.check_skins(geometries)?;
         self.check_targets(geometries)?;
+        self.check_clips(limits)?;
         self.check_properties()
     }
 
@@ -164,6 +149,17 @@ impl Graph<'_> {
     fn skinned(&self) -> impl Iterator<Item = (usize, &NodeRecord)> {
         let nodes = if self.skins.is_empty() { &[] } else { &self.nodes[..] };
         nodes.iter().enumerate().filter(|(_, node)| node.skin != NONE)
+    }
+
+    fn check_clips(&self, limits: &Limits) -> Result<()> {
+        for (number, clip) in self.clips.iter().enumerate() {
+            let rules = [
+                (are_finite(floats(clip, 2)), NOT_FINITE),
+                (clip.duration >= 0.0 && clip.error >= 0.0, "its duration or its error is below zero"),
+            ];
+            keep(rules, || self.named("clip", number, clip.name))?;
+        }
+        limits.check_decompressed(self.clips.iter().map(|clip| 4 * u64::from(clip.size)).sum())
     }
 
     fn check_targets(&self, geometries: &[Geometry]) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use bytemuck::Zeroable;
 use glam::Mat4;
 
 use super::graph::Graph;
@@ -31,7 +32,7 @@ fn append<R>(all: &mut Vec<R>, more: impl IntoIterator<Item = R>) -> Result<u32>
 }
 
 impl Graph<'static> {
-    /// It is not checked yet, and no node is marked as mirrored.
+    /// It is not checked yet, no node is marked as mirrored, and no clip is measured.
     pub(super) fn of(data: &SceneData) -> Result<Self> {
         let mut text = TextWriter::new();
         let (mut slots, mut joints, mut deltas, mut levels, mut weights) = Default::default();
@@ -88,6 +89,9 @@ impl Graph<'static> {
                 (append(&mut deltas, target.deltas.iter().copied())?, number(target.deltas.len()));
             Ok(TargetRecord { name: text.add(&target.name)?, geometry, first_delta, delta_count })
         })?;
+        let clips = table(&data.clips, |clip| {
+            Ok(ClipRecord { name: text.add(&clip.name)?, duration: clip.duration, ..Zeroable::zeroed() })
+        })?;
         Ok(Self {
             text: text.finish()?,
             nodes,
@@ -103,6 +107,7 @@ impl Graph<'static> {
             targets,
             deltas: Cow::Owned(deltas),
             weights: Cow::Owned(weights),
+            clips,
         })
     }
 

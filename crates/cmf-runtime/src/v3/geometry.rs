@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::check::keep;
 use super::records::{GeometryRecord, PartRecord, run};
 use super::tables::Tables;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
+use crate::base::rules::keep;
 use crate::base::{memory, parallel};
 use crate::codec;
 use crate::container::{INDICES, VERTICES};

@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::memory;
 use crate::codec::tables::Described;
 use crate::material::{Material, Textures};
+use crate::pose::Rest;
 use crate::scene::{Camera, Delta, Joint, Light, LightKind, Projection, Skin, Target};
 
 macro_rules! graph {
@@ -46,13 +47,17 @@ graph! {
     targets: TargetRecord,
     deltas: Delta,
     weights: WeightRecord,
+    clips: ClipRecord,
 }
 
 /// These need records that have been checked.
 impl Graph<'_> {
     pub(super) fn skin(&self, skin: usize) -> Skin<'_> {
-        let SkinRecord { name, first_joint, joint_count } = self.skins[skin];
-        Skin { name: self.text.at(name).into(), joints: self.joints[run(first_joint, joint_count)].into() }
+        Skin { name: self.text.at(self.skins[skin].name).into(), joints: self.joints_of(skin).into() }
+    }
+
+    pub(super) fn joints_of(&self, skin: usize) -> &[Joint] {
+        &self.joints[run(self.skins[skin].first_joint, self.skins[skin].joint_count)]
     }
 
     pub(super) fn target_range(&self, geometry: usize) -> Range<usize> {
@@ -66,6 +71,11 @@ impl Graph<'_> {
 
     pub(super) fn weight_range(&self, node: usize) -> Range<usize> {
         keyed(&self.weights, node, |weight| weight.node as usize)
+    }
+
+    pub(super) fn rest(&self) -> Result<Rest> {
+        let weights = self.weights.iter().map(|own| (own.node, own.weight));
+        Rest::new(self.nodes.iter().map(|node| node.transform), weights)
     }
 
     pub(super) fn string(&self, offset: u32) -> Result<String> {

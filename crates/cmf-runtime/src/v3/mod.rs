@@ -4,12 +4,16 @@
 //! those tables, so that once they are open, a packed file is read and checked as a stored one is.
 
 mod check;
+mod clips;
+mod deform;
 #[cfg(feature = "encode")]
 mod flatten;
 mod geometry;
 mod graph;
 mod instances;
+mod keys;
 mod owned;
+mod pose;
 mod properties;
 mod records;
 mod scene;
@@ -19,6 +23,8 @@ mod text;
 #[cfg(feature = "encode")]
 mod write;
 
+pub use clips::ClipInfo;
+pub use deform::PosedVertex;
 pub use geometry::Geometry;
 pub use instances::Instances;
 pub use properties::{Properties, PropertyEntry};

@@ -48,7 +48,7 @@ impl Scene<'_> {
             cameras: memory::collect(self.cameras().iter().cloned())?,
             lights: memory::collect(self.lights().iter().cloned())?,
             skins: each((0..self.skin_count()).map(|number| self.skin(number)), skin)?,
-            clips: Vec::new(),
+            clips: self.each_clip(|clip| self.clip_data(clip))?,
             properties: properties.collect::<Result<_>>()?,
             conventions: self.conventions(),
         })

@@ -54,6 +54,7 @@ tables! {
     TargetRecord = b"TARG", false, "tnnn";
     Delta = b"DELT", false, "nfffffffff";
     WeightRecord = b"WGHT", false, "nf";
+    ClipRecord = b"CLIP", false, "tnffffffff";
 }
 
 macro_rules! records {
@@ -171,6 +172,14 @@ records! {
     WeightRecord {
         node: u32,
         weight: f32,
+    }
+    ClipRecord {
+        name: u32,
+        /// The words that its keys take when they are stored. They follow those of the clip before.
+        size: u32,
+        duration: f32,
+        error: f32,
+        bounds: Bounds,
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::geometry::{self, Content, Geometry};
 use super::graph::Graph;
+use super::keys::Shelf;
 use super::properties::Properties;
 use super::records::{LevelRecord, MeshRecord, NodeRecord, flag, index};
 use super::tables::Tables;
@@ -42,6 +43,7 @@ pub struct Scene<'a> {
     pub(super) graph: Graph<'a>,
     geometries: Vec<Geometry>,
     content: Content<'a>,
+    pub(super) shelf: Shelf<'a>,
     meshes: Vec<SceneMesh>,
     materials: Vec<Material>,
     images: Vec<Image<'a>>,
@@ -68,8 +70,9 @@ impl<'a> Scene<'a> {
             let (mut tables, text) = Tables::open(&sections, limits)?;
             let graph = Graph::take(&mut tables, text)?;
             let (mut geometries, content) = geometry::open(&mut tables, limits)?;
-            let has_later_tables = tables.finish()?;
             graph.check(&geometries, limits)?;
+            let shelf = Shelf::open(&mut tables, &graph)?;
+            let has_later_tables = tables.finish()?;
             graph.count_joints(&mut geometries);
             if let Content::Stored(buffers) = content {
                 geometries.iter().try_for_each(|own| own.check_joints(&buffers.vertices[own.vertices()]))?;
@@ -94,6 +97,7 @@ impl<'a> Scene<'a> {
                 graph,
                 geometries,
                 content,
+                shelf,
                 meshes,
                 materials,
                 images,

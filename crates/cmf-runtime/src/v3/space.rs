@@ -5,6 +5,7 @@ use glam::Mat4;
 use super::records::{NodeRecord, index};
 use super::scene::Scene;
 use crate::gpu::Bounds;
+use crate::pose;
 use crate::scene::Matrix;
 
 #[inline]
@@ -13,10 +14,7 @@ pub(super) fn product(a: &Matrix, b: &Matrix) -> Matrix {
 }
 
 pub(super) fn world_matrices(nodes: &[NodeRecord], worlds: &mut [Matrix]) {
-    for (number, node) in nodes.iter().enumerate() {
-        let local = node.transform.matrix();
-        worlds[number] = index(node.parent).map_or(local, |parent| product(&worlds[parent], &local));
-    }
+    pose::world_matrices(nodes, |node| &node.transform, nodes, |node| node.parent, worlds);
 }
 
 impl Scene<'_> {

@@ -2,6 +2,7 @@
 
 use super::geometry::{self, Geometry, Records};
 use super::graph::Graph;
+use super::keys::{self, Written};
 use super::tables::{self, described};
 use super::text;
 use crate::base::error::{Error, Result};
@@ -34,7 +35,8 @@ impl SceneData {
 
     /// Fails if it breaks a rule of the format, with the node or other thing at fault.
     pub fn validate(&self) -> Result<()> {
-        self.checked().map(drop)
+        let (graph, _) = self.checked()?;
+        keys::flattened(self, &graph).map(drop)
     }
 
     fn checked(&self) -> Result<(Graph<'static>, Vec<Geometry>)> {
@@ -67,12 +69,14 @@ impl SceneData {
     pub fn write(mut self, level: Option<u8>, sink: &mut dyn Destination) -> Result<usize> {
         let (mut graph, geometries) = self.checked()?;
         let extras = Extras::of(self.conventions, &self.materials, &self.images)?;
+        let clips = Written::of(&self, &graph, level)?;
         let mut finish = |own: Vec<Section>, images| {
-            let own = own.into_iter().filter(|section| !section.bytes.is_empty());
+            let own = own.into_iter().chain([clips.section()]).filter(|section| !section.bytes.is_empty());
             container::write(container::SCENE_VERSION, &Vec::from_iter(own.chain(extras.sections(images))), sink)
         };
         let Some(level) = level else {
             graph.mark_mirrored()?;
+            graph.clips = clips.records.clone().into();
             let records = Records::of(&geometries)?;
             let mut all = graph.tables();
             all.extend([described(&records.geometries), described(&records.attributes), described(&records.parts)]);
@@ -94,6 +98,7 @@ impl SceneData {
             graph = Graph::of(&self)?;
         }
         graph.mark_mirrored()?;
+        graph.clips = clips.records.clone().into();
         let mut all = graph.tables();
         all.retain(|(table, _)| !table.words.is_empty());
         let (tables, mut streams) = (codec::tables::encode(&all, graph.text.bytes(), level)?, Vec::new());

@@ -1,0 +1,5 @@
+//! Storing and playing clips, on generated characters.
+
+mod exact;
+mod playing;
+mod support;
