@@ -46,7 +46,8 @@ pub use base::text::printable;
 pub use clip::{Clip, Repeat};
 pub use container::Section;
 pub use gpu::{
-    Axis, Bounds, Conventions, Description, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
+    Axis, Bounds, Conventions, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat,
+    VertexLayout,
 };
 pub use material::{
     AlphaMode, Channel, Field, FieldValue, Filter, Image, ImageSlot, ImageUse, ImageUses, Material, Mipmaps, Textures,

@@ -54,18 +54,18 @@ pub use gpu::{
     Bounds, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
 };
 pub use images::media_type;
-pub use inspect::{Inspected, Share, Statistics, inspect, layout_of};
+pub use inspect::{Inspected, InspectedScene, Share, Statistics, inspect, inspect_scene, layout_of};
 pub use mesh::{Attribute, Mesh, Part, PlainVertex};
 pub use options::{
     Attributes, Axis, Edits, Format, Images, Layout, LoadOptions, Loss, Normals, Quantization, SaveOptions, setting,
 };
 pub use pipeline::{
-    Checked, Converted, FolderJob, Instance, Loaded, LoadedScene, Saved, SavedScene, Source, SourceInfo, Target,
-    Viewable, check, combine, connected, convert, edit, geometry, load, load_bytes, load_gpu, load_scene,
+    Checked, Converted, FolderJob, Frames, Instance, Loaded, LoadedScene, Saved, SavedScene, Source, SourceInfo,
+    Target, Viewable, check, combine, connected, convert, edit, geometry, load, load_bytes, load_gpu, load_scene,
     load_vertices, save, save_scene, save_to, save_vertices,
 };
 #[cfg(feature = "preview")]
-pub use preview::{Picture, PreviewMode, PreviewOptions, preview};
+pub use preview::{Picture, PreviewMode, PreviewOptions, preview, preview_clip};
 
 /// Compiles the guide's examples.
 #[cfg(doctest)]

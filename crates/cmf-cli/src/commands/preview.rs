@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use clap::builder::styling::{RgbColor, Style};
-use cmf::{Edits, Picture, PreviewOptions, Source};
+use cmf::{Edits, Frames, Picture, PreviewOptions, Source};
 
 use crate::failure::{Failure, Result, forbid};
 use crate::flags::Preview;
@@ -35,11 +35,21 @@ pub fn run(flags: &Preview) -> Result {
 
     let (messages, name) = (flags.running.messages(), input::name(&flags.model));
     let progress = messages.progress(1, input::size(&flags.model));
-    let loaded = input::read(&flags.model, |source| match source {
-        Source::Path(path) => cmf::load(path, &load),
-        Source::Bytes(bytes) => cmf::load_bytes(bytes, &load),
+    let moving = flags.clips.clip.as_deref().filter(|_| flags.clips.time.is_none() && output.is_some());
+    let (picture, source, count) = input::read(&flags.model, |source| {
+        if let Some(clip) = moving {
+            let frames = Frames::load(source, clip, &load)?;
+            let picture = cmf::preview_clip(&frames, &options).map_err(|error| error.in_file(name))?;
+            let count = words::count(1 + picture.later_frames.len(), "frame");
+            return Ok((picture, frames.source, count));
+        }
+        let loaded = match source {
+            Source::Path(path) => cmf::load(path, &load),
+            Source::Bytes(bytes) => cmf::load_bytes(bytes, &load),
+        }?;
+        let picture = cmf::preview(&loaded.mesh, &options).map_err(|error| error.in_file(name))?;
+        Ok((picture, loaded.source, words::count(loaded.mesh.triangle_count(), "triangle")))
     })?;
-    let picture = cmf::preview(&loaded.mesh, &options).map_err(|error| error.in_file(name))?;
     drop(progress);
     match output {
         None => draw_in_terminal(&picture)?,
@@ -51,11 +61,11 @@ pub fn run(flags: &Preview) -> Result {
             picture.save(path, flags.force)?;
         }
     }
-    messages.notes(name, &loaded.source);
+    messages.notes(name, &source);
     picture.notes.iter().for_each(|note| messages.note(name, note));
-    let (triangles, time) = (words::count(loaded.mesh.triangle_count(), "triangle"), words::time(start.elapsed()));
+    let time = words::time(start.elapsed());
     let ([width, height], name) = (picture.size, output.filter(|path| !is_pipe(path)).unwrap_or(name).display());
-    messages.summary(&format!("{name}: {triangles}, {width}x{height}, {time}"));
+    messages.summary(&format!("{name}: {count}, {width}x{height}, {time}"));
     Ok(())
 }
 

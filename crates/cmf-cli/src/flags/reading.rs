@@ -126,7 +126,7 @@ pub struct Clips {
     /// Take the pose of this clip; numbers count from 0
     #[arg(long, value_name = "NAME_OR_NUMBER")]
     pub clip: Option<String>,
-    /// The seconds into that clip [default: 0]
+    /// The seconds into that clip [default: 0, but a preview in a .png file plays it all]
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, requires = "clip")]
     pub time: Option<f64>,
 }

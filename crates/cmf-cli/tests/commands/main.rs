@@ -15,6 +15,7 @@ mod names;
 mod nothing_lost;
 mod preview;
 mod preview_materials;
+mod scenes;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -14,10 +14,10 @@ fn wrong_usage_exits_with_2_before_anything_is_read() {
         ("a.obj a.fbx", "choose one of .cmf"),
         ("a.obj a.cmf --to glb", "change one of the two"),
         ("a.obj folder", "name a file in it"),
-        ("a.obj a.cmf --layout v3", "classic, v1, v2"),
-        ("a.obj a.cmf --lods 2", "--layout v2"),
+        ("a.obj a.cmf --layout v4", "classic, v1, v2, v3"),
+        ("a.obj a.cmf --layout v1 --lods 2", "--layout v2"),
         ("a.obj a.cmf --lods 17 --pack", "0 to 16"),
-        ("a.obj a.cmf --quantize", "--layout v2"),
+        ("a.obj a.cmf --layout classic --quantize", "--layout v2"),
         ("a.obj a.cmf --pack --layout v1", "leave out --layout"),
         ("a.obj a.cmf --layout v2 --uv-bits 10", "--quantize or --pack"),
         ("a.obj a.cmf --layout v2 --grid 1", "--quantize or --pack"),
@@ -44,7 +44,7 @@ fn wrong_usage_exits_with_2_before_anything_is_read() {
         ("folder a.cmf", "must be one too"),
         ("folder -", "must be one too"),
         ("folder out --from obj", "--from"),
-        ("folder out --lods 1", "--layout v2"),
+        ("folder out --layout v1 --lods 1", "--layout v2"),
         ("check", "<FILE>"),
         ("check a.obj --pack", "--pack"),
         ("preview a.obj", "name a .png"),
@@ -63,9 +63,11 @@ fn a_cmf_input_decides_whether_a_flag_applies() {
     let desk = Desk::with(&[("a.obj", SQUARE)]);
     desk.ok("cmf a.obj classic.cmf");
     desk.ok("cmf a.obj v2.cmf --layout v2");
-    for flag in ["--quantize", "--lods 1", "--tangents"] {
-        desk.ok(&format!("cmf v2.cmf out.cmf {flag}"));
-        desk.fails(&format!("cmf classic.cmf out.cmf {flag}"), 2, "--layout v");
+    desk.ok("cmf v2.cmf out.cmf --tangents");
+    desk.fails("cmf classic.cmf out.cmf --tangents", 2, "--layout v");
+    for line in ["classic.cmf out.cmf --quantize", "a.obj out.cmf --lods 1 --tangents"] {
+        desk.ok(&format!("cmf {line}"));
+        assert_eq!(desk.info("out.cmf")["layout"], "v2");
     }
 }
 
@@ -76,7 +78,8 @@ fn help_opens_with_examples_and_groups_the_flags() {
     assert_eq!(ran.text(), desk.ok("cmf --help").text());
     let words = Vec::from_iter(ran.text().split_whitespace()).join(" ");
     has(&words, "Columbus Engine loads only --layout v1 without -c");
-    let headings = ["Examples:", "Usage:", "Output:", "CMF version 2:", "Attributes:", "Geometry:", "Reading:"];
+    let headings =
+        ["Examples:", "Usage:", "Output:", "Scenes:", "CMF versions 2 and 3:", "Attributes:", "Geometry:", "Reading:"];
     assert!(headings.map(|heading| words.find(heading).unwrap()).is_sorted());
     assert_eq!(desk.ok("cmf --version").text(), format!("cmf {}\n", env!("CARGO_PKG_VERSION")));
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::attributes::{self, Decoding};
 use super::entropy::{Reader, Writer};
-use super::prediction::{Cell, Geometry, Numbering, colors, directions, positions, uvs};
+use super::prediction::{Cell, Geometry, Numbering, colors, directions, positions, skins, uvs};
 use super::revision::{AFTER_POSITION, ATTRIBUTES};
 use super::seams::{NORMAL, POINT, Seams, UV};
 use super::traversal::{self, NONE, Surface, Walk};
@@ -17,6 +17,17 @@ use crate::gpu::{Semantic, VertexAttribute, VertexLayout};
 
 fn after_position(layout: &VertexLayout) -> impl Iterator<Item = &VertexAttribute> {
     AFTER_POSITION.into_iter().filter_map(|semantic| layout.attribute(semantic))
+}
+
+/// The joints and weights of each set in turn, and the weight that is 1, if they can be predicted together.
+fn skin_sets(layout: &VertexLayout) -> Option<(&[VertexAttribute], i32)> {
+    let sets = &layout.attributes[layout.attributes.partition_point(|own| !own.semantic.is_for_skins())..];
+    let one = sets.get(1)?.format.one()?;
+    let fits = |(own, semantic): (&VertexAttribute, &Semantic)| {
+        let is_weight = [Semantic::Weights, Semantic::MoreWeights].contains(semantic);
+        own.semantic == *semantic && own.format.one() == Some(if is_weight { one } else { 1 })
+    };
+    (sets.len().is_multiple_of(2) && sets.iter().zip(&ATTRIBUTES[6..]).all(fits)).then_some((sets, one.into()))
 }
 
 /// Which kind of shared value an attribute is. The others have a value for each vertex.
@@ -48,10 +59,20 @@ pub(super) fn decode(bytes: &[u8], layout: &VertexLayout, count: usize, vertices
 
     let geometry = &Geometry { triangles: &triangles, seams: seams.as_ref(), positions: &positions };
     let mut decoded = Vec::<(Semantic, Decoding, Numbering, Vec<Cell>)>::with_capacity(ATTRIBUTES.len());
+    let mut influences = None;
+    if let Some(((sets, one), seams)) = skin_sets(layout).zip(geometry.seams).filter(|_| bits.flag()) {
+        influences = Some(skins::read(bits, seams, one, 2 * sets.len())?);
+    }
     for attribute in after_position(layout) {
         let own = geometry.numbering(kind(attribute.semantic));
         let decoding = Decoding::start(bits, attribute, own.count)?;
         let cells = match (attribute.semantic, geometry.seams) {
+            (semantic, _)
+                if semantic.is_for_skins()
+                    && let Some(all) = &influences =>
+            {
+                Vec::from_iter(all.iter().map(|own| skins::cell(own, semantic as usize - Semantic::Joints as usize)))
+            }
             (Semantic::Normal, _) | (_, None) => directions::read_normals(bits, geometry, own, decoding.form)?,
             (Semantic::Tangent, _) => {
                 let earlier = |wanted| {
@@ -149,7 +170,15 @@ impl BlockTriangles<'_> {
 
         let geometry = &Geometry { triangles: &triangles, seams: seams.as_ref(), positions: &positions };
         let mut encoded = Vec::<(Semantic, _, Vec<Cell>)>::new();
-        for attribute in after_position(layout) {
+        let mut has_influences = false;
+        if let Some(((sets, one), seams)) = skin_sets(layout).zip(geometry.seams) {
+            let cells =
+                |vertex| std::array::from_fn::<_, 4, _>(|set| sets.get(set).map_or([0; 4], |own| load(own, vertex)));
+            let all = originals.iter().map(|&vertex| skins::joined(&cells(vertex), one)).collect::<Option<Vec<_>>>();
+            has_influences = bits.flag(all.is_some());
+            all.iter().try_for_each(|all| skins::write(&mut bits, seams, all, one, effort))?;
+        }
+        for attribute in after_position(layout).filter(|own| !(has_influences && own.semantic.is_for_skins())) {
             let own = geometry.numbering(kind(attribute.semantic));
             let mut cells = vec![[0; 4]; own.count];
             (0..).zip(&originals).for_each(|(at, &vertex)| cells[own.of(at)] = load(attribute, vertex));

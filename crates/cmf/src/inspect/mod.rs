@@ -1,9 +1,11 @@
 //! What is in a file, and why.
 
+mod scene;
 mod sizes;
 mod statistics;
 
-use cmf_runtime::View;
+use cmf_runtime::{Scene, View};
+pub use scene::{InspectedScene, inspect_scene};
 pub use sizes::Share;
 pub use statistics::Statistics;
 
@@ -39,7 +41,7 @@ pub struct Inspected {
     pub missing_images: Vec<String>,
 }
 
-/// Reads a model and measures it. [`LoadOptions::edits`] does not apply.
+/// Reads a model as one mesh and measures it. [`LoadOptions::edits`] does not apply.
 ///
 /// ```no_run
 /// let statistics = cmf::inspect("ship.fbx", &Default::default())?.statistics;
@@ -70,6 +72,10 @@ fn measure(opened: &Opened, options: &LoadOptions) -> Result<Inspected> {
         let bytes = opened.input.whole()?;
         let view = View::open_with_threads(&bytes, &options.limits, parallel::limit())?;
         (view.is_packed(), Some(view.description().clone()), sizes::of_sections(view.sections(), source.bytes))
+    } else if source.layout == Some(Layout::V3) {
+        let bytes = opened.input.whole()?;
+        let scene = Scene::open_with_threads(&bytes, &options.limits, parallel::limit())?;
+        (scene.is_packed(), None, sizes::of_scene_sections(scene.sections(), source.bytes))
     } else {
         let compressed = formats::is_zstd(&opened.input, source.layout)?;
         (compressed, None, sizes::of_arrays(&mesh, &source, compressed))

@@ -17,18 +17,43 @@ pub struct Share {
     pub bytes: u64,
 }
 
+/// What some sections hold, and their tags.
+type Kind = (&'static str, &'static [&'static [u8; 4]]);
+
+const BUFFERS: [Kind; 2] = [("vertices", &[b"VERT"]), ("indices", &[b"INDX"])];
+const IMAGES: Kind = ("images", &[b"IMAG"]);
+
 pub(super) fn of_sections(sections: &[Section], file_bytes: u64) -> Vec<Share> {
+    let own: [Kind; 3] = [
+        ("packed model", &[b"PACK"]),
+        ("parts and materials", &[b"PART", b"MATL", b"LODS", b"TEXT", b"MATX", b"STRS"]),
+        IMAGES,
+    ];
+    by_kind(&own, sections, file_bytes)
+}
+
+pub(super) fn of_scene_sections(sections: &[Section], file_bytes: u64) -> Vec<Share> {
+    let own: [Kind; 10] = [
+        ("packed geometry", &[b"PACK"]),
+        ("packed nodes, names, properties and targets", &[b"TABS"]),
+        ("nodes", &[b"NODE", b"CAMS", b"LITE", b"LODG"]),
+        ("names and texts", &[b"TEXT"]),
+        ("properties", &[b"PROP"]),
+        ("meshes and materials", &[b"MESH", b"SLOT", b"GEOM", b"ATTR", b"PART", b"MATL", b"MATX", b"STRS"]),
+        ("skins", &[b"SKIN", b"JOIN"]),
+        ("morph targets", &[b"TARG", b"DELT", b"WGHT"]),
+        ("clips", &[b"CLIP", b"KEYS", b"KEYP"]),
+        IMAGES,
+    ];
+    by_kind(&own, sections, file_bytes)
+}
+
+fn by_kind(kinds: &[Kind], sections: &[Section], file_bytes: u64) -> Vec<Share> {
     let sum = |tags: &[&[u8; 4]]| {
         sections.iter().filter(|section| tags.contains(&&section.tag)).map(|section| section.bytes.len() as u64).sum()
     };
-    let shares = [
-        ("vertices", sum(&[b"VERT"])),
-        ("indices", sum(&[b"INDX"])),
-        ("packed model", sum(&[b"PACK"])),
-        ("parts and materials", sum(&[b"PART", b"MATL", b"LODS", b"TEXT", b"MATX", b"STRS"])),
-        ("images", sum(&[b"IMAG"])),
-    ];
-    with_rest(shares.into_iter().filter(|&(_, bytes)| bytes > 0), "the rest", file_bytes)
+    let shares = BUFFERS.iter().chain(kinds).map(|&(name, tags)| (name, sum(tags)));
+    with_rest(shares.filter(|&(_, bytes)| bytes > 0), "the rest", file_bytes)
 }
 
 /// Array by array for the formats that hold them just as a mesh does, and otherwise file by file.
@@ -60,6 +85,18 @@ fn with_rest(known: impl Iterator<Item = (&'static str, u64)>, rest: &'static st
 pub(super) fn of_buffers(model: &Description) -> Vec<Share> {
     let attributes = model.layout.attributes.iter().map(|attribute| (attribute.semantic, attribute.format.size()));
     buffers(attributes, model.vertex_count as usize, model.index_count())
+}
+
+pub(super) fn of_geometries<'a>(models: impl Iterator<Item = &'a Description>) -> Vec<Share> {
+    let mut all = Vec::<Share>::new();
+    for share in models.flat_map(of_buffers) {
+        match all.iter_mut().find(|known| known.name == share.name) {
+            Some(known) => known.bytes += share.bytes,
+            None => all.push(share),
+        }
+    }
+    all.sort_by_key(|share| share.name == "indices");
+    all
 }
 
 pub(super) fn of_floats(mesh: &Mesh, vertices: usize) -> Vec<Share> {

@@ -12,7 +12,7 @@ use crate::process::weld;
 
 /// A modelling program counts a point once. A GPU needs a vertex for each set of values at it, so
 /// `vertices` is `points` plus the three that add to it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statistics {
     /// The vertices that a GPU needs.
@@ -32,6 +32,18 @@ pub struct Statistics {
 }
 
 impl Statistics {
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            vertices: self.vertices + other.vertices,
+            points: self.points + other.points,
+            added_by_uv_seams: self.added_by_uv_seams + other.added_by_uv_seams,
+            added_by_hard_edges: self.added_by_hard_edges + other.added_by_hard_edges,
+            added_otherwise: self.added_otherwise + other.added_otherwise,
+            zero_area_triangles: self.zero_area_triangles + other.zero_area_triangles,
+            opposed_triangles: self.opposed_triangles + other.opposed_triangles,
+        }
+    }
+
     pub(super) fn of(mesh: &Mesh) -> Result<Self> {
         let corners = weld::mesh(mesh)?.corners;
         let corner = |vertex: usize| corners[vertex] as usize;

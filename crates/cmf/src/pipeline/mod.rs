@@ -4,6 +4,7 @@
 mod combine;
 mod convert;
 mod folders;
+mod frames;
 mod gpu;
 mod job;
 mod load;
@@ -19,6 +20,7 @@ mod target;
 pub use combine::{Instance, combine};
 pub use convert::{Converted, convert};
 pub use folders::FolderJob;
+pub use frames::Frames;
 pub use gpu::{Viewable, load_gpu};
 pub use load::{Checked, Loaded, check, connected, edit, load, load_bytes};
 pub use plain::{load_vertices, save_vertices};

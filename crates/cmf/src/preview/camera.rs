@@ -57,20 +57,31 @@ impl Camera {
     /// Zooms so that the mesh fills a canvas of `size`, and returns its positions there.
     pub(super) fn frame(&mut self, mesh: &Mesh, size: [usize; 2]) -> Result<Points> {
         const FILL: f32 = 0.82;
-        let positions = &mesh.positions;
-        let points = parallel::tabulate(positions.values().len(), |index| {
-            let view = self.turn * self.fit.place(positions.values()[index]);
-            (view / (1.0 - self.perspective * view.z) * Vec3::new(1.0, -1.0, 1.0)).to_array()
-        })?;
-        let mut points = Attribute::from_valid(points, positions.shared_indices());
+        let points = self.viewed(mesh)?;
         let Bounds { min, max } = points.bounds();
         let (min, max) = (Vec3::from(min).xy(), Vec3::from(max).xy());
         let size = Vec2::from(size.map(|side| side as f32));
         self.zoom = FILL * (size / (max - min).max(Vec2::splat(1e-3))).min_element();
         // A little above the middle, to leave room for the shadow.
         self.shift = size * Vec2::new(0.5, 0.48) - min.midpoint(max) * self.zoom;
-        points.change(|[x, y, z]| (Vec2::new(x, y) * self.zoom + self.shift).extend(z).into())?;
-        Ok(points)
+        self.zoomed(points)
+    }
+
+    /// The positions of a mesh on the canvas, with the camera as it is.
+    pub(super) fn project(&self, mesh: &Mesh) -> Result<Points> {
+        self.zoomed(self.viewed(mesh)?)
+    }
+
+    fn viewed(&self, Mesh { positions, .. }: &Mesh) -> Result<Points> {
+        let points = parallel::tabulate(positions.values().len(), |index| {
+            let view = self.turn * self.fit.place(positions.values()[index]);
+            (view / (1.0 - self.perspective * view.z) * Vec3::new(1.0, -1.0, 1.0)).to_array()
+        })?;
+        Ok(Attribute::from_valid(points, positions.shared_indices()))
+    }
+
+    fn zoomed(&self, mut points: Points) -> Result<Points> {
+        points.change(|[x, y, z]| (Vec2::new(x, y) * self.zoom + self.shift).extend(z).into()).map(|()| points)
     }
 
     /// Where a point of the canvas lies in the view.

@@ -8,6 +8,7 @@ mod backdrop;
 mod camera;
 mod layers;
 mod marker;
+mod movie;
 mod occlusion;
 mod options;
 mod picture;
@@ -24,6 +25,7 @@ use cmf_runtime::{Axis, Conventions, message};
 use glam::{DVec3, Vec2};
 use layers::{Layers, SOLID};
 use marker::Marker;
+pub use movie::preview_clip;
 use occlusion::Occlusion;
 pub use options::{PreviewMode, PreviewOptions};
 pub use picture::Picture;
@@ -51,11 +53,23 @@ use crate::process::transform;
 /// # Ok::<(), cmf::Error>(())
 /// ```
 pub fn preview(mesh: &Mesh, options: &PreviewOptions) -> Result<Picture> {
+    parallel::with_threads(options.threads, || {
+        let restored = restored(mesh, options.up)?;
+        let mesh = restored.as_ref().unwrap_or(mesh);
+        draw(mesh, &textures(mesh, options)?, None, options)
+    })
+}
+
+/// Fails if the options are out of range or do not suit the mesh.
+fn textures(mesh: &Mesh, options: &PreviewOptions) -> Result<Textures> {
     options.validate()?;
-    if options.mode == PreviewMode::Uv && mesh.uvs().is_none() {
-        return Err(Error::options(message!["the model has no UVs to show; choose another ", MODE]));
+    match options.mode {
+        PreviewMode::Uv if mesh.uvs().is_none() => {
+            Err(Error::options(message!["the model has no UVs to show; choose another ", MODE]))
+        }
+        PreviewMode::Shaded => Textures::load(mesh, &Srgb::new()),
+        _ => Ok(Textures::default()),
     }
-    parallel::with_threads(options.threads, || draw(restored(mesh, options.up)?.as_ref().unwrap_or(mesh), options))
 }
 
 /// The mesh as it was before the changes that it records, if there are any. It keeps Z up if `up` expects that.
@@ -69,16 +83,17 @@ fn restored(mesh: &Mesh, up: Axis) -> Result<Option<Mesh>> {
     transform::reorient(&mut mesh, [from, to], 1.0, DVec3::ZERO).map(|()| Some(mesh))
 }
 
-fn draw(mesh: &Mesh, options: &PreviewOptions) -> Result<Picture> {
+/// The camera frames the mesh, or else the `space` that it moves in.
+fn draw(mesh: &Mesh, textures: &Textures, space: Option<&Mesh>, options: &PreviewOptions) -> Result<Picture> {
     let [width, height] = options.size.map(|side| side as usize);
     // Samples along each side of a pixel. The pixels of a large picture need fewer.
     let samples = if width * height <= 1 << 21 { 3 } else { 2 };
     let (size, srgb) = ([width * samples, height * samples], Srgb::new());
-    let is_shaded = options.mode == PreviewMode::Shaded;
-    let textures = if is_shaded { Textures::load(mesh, &srgb)? } else { Textures::default() };
-    let surfaces = Surfaces::new(mesh, &textures, is_shaded)?;
-    let mut camera = Camera::new(Fit::new(mesh, options.up), options.view);
-    let canvas = Canvas::draw(camera.frame(mesh, size)?, size, |triangle, corners| {
+    let surfaces = Surfaces::new(mesh, textures, options.mode == PreviewMode::Shaded)?;
+    let mut camera = Camera::new(Fit::new(space.unwrap_or(mesh), options.up), options.view);
+    let framed = camera.frame(space.unwrap_or(mesh), size)?;
+    let points = if space.is_some() { camera.project(mesh)? } else { framed };
+    let canvas = Canvas::draw(points, size, |triangle, corners| {
         surfaces.alpha(triangle, corners, Some(&camera)).map(|alpha| move |sample| alpha.at(sample) >= SOLID)
     })?;
     let layers = Layers::new(&surfaces, &canvas, &camera)?;
@@ -105,5 +120,11 @@ fn draw(mesh: &Mesh, options: &PreviewOptions) -> Result<Picture> {
         }
         Ok(())
     })?;
-    Ok(Picture { size: options.size, pixels, notes: textures.notes.clone() })
+    Ok(Picture {
+        size: options.size,
+        pixels,
+        later_frames: Vec::new(),
+        frame_milliseconds: 0,
+        notes: textures.notes.clone(),
+    })
 }

@@ -20,12 +20,16 @@ pub struct Picture {
     pub size: [u32; 2],
     /// Red, green and blue in sRGB, row by row from the top.
     pub pixels: Vec<[u8; 3]>,
+    /// The same for each later frame, if it moves.
+    pub later_frames: Vec<Vec<[u8; 3]>>,
+    /// How long each frame shows.
+    pub frame_milliseconds: u16,
     /// For the user: the images that could not be drawn, and why.
     pub notes: Vec<String>,
 }
 
 impl Picture {
-    /// The bytes of a PNG file.
+    /// The bytes of a PNG file, which is animated if the picture moves.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         let mut file = Buffer::default();
         let mut encoder = png::Encoder::new(&mut file, self.size[0], self.size[1]);
@@ -34,8 +38,14 @@ impl Picture {
         encoder.set_filter(png::Filter::Paeth);
         let encode = || {
             encoder.add_text_chunk("Software".into(), SIGNATURE.into())?;
+            if !self.later_frames.is_empty() {
+                encoder.set_animated(1 + self.later_frames.len() as u32, 0)?;
+                encoder.set_frame_delay(self.frame_milliseconds, 1000)?;
+            }
             let mut writer = encoder.write_header()?;
-            writer.write_image_data(self.pixels.as_flattened())?;
+            for frame in [&self.pixels].into_iter().chain(&self.later_frames) {
+                writer.write_image_data(frame.as_flattened())?;
+            }
             writer.finish()
         };
         encode().map_err(io::Error::from)?;

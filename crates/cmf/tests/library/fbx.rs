@@ -320,7 +320,7 @@ fn limits_and_truncation_are_errors() {
 #[test]
 fn animation_is_not_reported_where_there_is_none() {
     let left_out = |path| cmf::load(path, &LoadOptions::default()).unwrap().source.left_out;
-    assert!(left_out(exported("scene.fbx")).is_empty());
+    assert!(!left_out(exported("scene.fbx")).contains(&"animation"));
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod precision;
 mod releases;
 mod round_trips;
 mod samples;
+mod scenes;
 mod shading;
 mod stl;
 mod support;

@@ -100,9 +100,9 @@ fn a_later_revision_of_the_codec() {
 #[test]
 fn a_later_version_of_the_container() {
     for mut file in [stored(), packed()] {
-        file[8] = 3;
+        file[8] = 4;
         assert_fails(open(&file), ErrorKind::Invalid, &["checksum"]);
-        assert_needs_a_later_release(&with_checksum(file), "CMF version 3");
+        assert_needs_a_later_release(&with_checksum(file), "CMF version 4");
     }
 }
 

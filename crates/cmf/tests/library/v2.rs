@@ -262,18 +262,24 @@ fn golden_files_hold_the_model_they_were_made_from() {
     }
 }
 
+/// The C program in a page of the manual, built in `folder`.
+#[cfg(all(unix, target_arch = "x86_64"))]
+pub fn compiled_loader(page: &str, folder: &Path) -> PathBuf {
+    let page = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").join(page)).unwrap();
+    let [source, program] = ["loader.c", "loader"].map(|name| folder.join(name));
+    std::fs::write(&source, page.split("```c\n").nth(1).unwrap().split("```").next().unwrap()).unwrap();
+    let flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-o"];
+    assert!(std::process::Command::new("cc").args(flags).arg(&program).arg(source).status().unwrap().success());
+    program
+}
+
 #[test]
 #[cfg(all(unix, target_arch = "x86_64"))]
 fn the_specification_s_loader_compiles_and_reads_the_golden_files() {
     use std::process::Command;
 
-    let page = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/cmf-v2.md")).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let [source, program, damaged] = ["loader.c", "loader", "damaged.cmf"].map(|name| folder.path().join(name));
-    std::fs::write(&source, page.split("```c\n").nth(1).unwrap().split("```").next().unwrap()).unwrap();
-    let flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-o"];
-    assert!(Command::new("cc").args(flags).arg(&program).arg(source).status().unwrap().success());
-
+    let (program, damaged) = (compiled_loader("cmf-v2.md", folder.path()), folder.path().join("damaged.cmf"));
     let output = Command::new(&program).arg(golden("tent-v2-quantized.cmf")).output().unwrap();
     let expected = [
         "12 vertices of 20 bytes, 30 indices of 2",

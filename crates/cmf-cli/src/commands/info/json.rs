@@ -2,34 +2,29 @@
 
 use std::path::Path;
 
-use cmf::{Field, FieldValue, ImageSlot, ImageUse, Inspected, Material, Semantic, Share};
+use cmf::{Field, FieldValue, ImageSlot, ImageUse, Material, Semantic, Share, VertexFormat};
 use serde_json::{Map, Value, json};
 
-use super::figures::{bounds, bytes_per_triangle, decimal, total};
+use super::facts::Facts;
+use super::figures::decimal;
+use super::scene_json;
 
-pub fn report(file: &Path, inspected: &Inspected) -> Value {
-    let Inspected { mesh, source, description, statistics, .. } = inspected;
-    let attribute = |(semantic, values): (Semantic, usize)| {
-        let stored = description.as_ref().and_then(|description| description.layout.attribute(semantic));
-        let format = stored.map_or(semantic.float_format(), |stored| stored.format);
+pub(super) fn report(file: &Path, facts: &Facts) -> Value {
+    let Facts { source, statistics, conventions, .. } = facts;
+    let attribute = |&(semantic, format, values): &(Semantic, Option<VertexFormat>, usize)| {
+        let format = format.unwrap_or(semantic.float_format());
         json!({ "name": semantic.name(), "values": values, "format": format!("{format:?}").to_lowercase() })
     };
-    let parts = mesh.parts().iter();
-    let levels = match description {
-        Some(model) => Vec::from_iter(model.levels.iter().map(|level| (level.indices().len() / 3, level.error))),
-        None => vec![(mesh.triangle_count(), 0.0)],
-    };
-    let [min, max] = bounds(inspected);
     json!({
         "file": file.to_string_lossy(),
         "format": source.format.extension(),
         "layout": source.layout.map(|layout| layout.to_string()),
-        "compressed": inspected.compressed,
-        "bytes": total(&inspected.file_bytes),
-        "bytes_per_triangle": bytes_per_triangle(inspected),
-        "file_bytes": shares(&inspected.file_bytes),
-        "gpu_bytes": shares(&inspected.gpu_bytes),
-        "triangles": mesh.triangle_count(),
+        "compressed": facts.compressed,
+        "bytes": facts.bytes(),
+        "bytes_per_triangle": facts.bytes_per_triangle(),
+        "file_bytes": shares(facts.file_bytes),
+        "gpu_bytes": shares(facts.gpu_bytes),
+        "triangles": facts.triangles,
         "vertices": statistics.vertices,
         "points": statistics.points,
         "added_by_uv_seams": statistics.added_by_uv_seams,
@@ -37,22 +32,23 @@ pub fn report(file: &Path, inspected: &Inspected) -> Value {
         "added_otherwise": statistics.added_otherwise,
         "zero_area_triangles": statistics.zero_area_triangles,
         "opposed_triangles": statistics.opposed_triangles,
-        "bounds": { "min": min, "max": max },
-        "attributes": Value::from_iter(mesh.semantics().map(attribute)),
-        "parts": Value::from_iter(parts.map(|part| {
-            json!({ "name": part.name, "material": part.material, "triangles": part.triangle_count() })
+        "bounds": facts.bounds.map(|[min, max]| json!({ "min": min, "max": max })),
+        "attributes": Value::from_iter(facts.attributes.iter().map(attribute)),
+        "parts": Value::from_iter(facts.parts.iter().map(|(name, material, triangles)| {
+            json!({ "name": name, "material": material, "triangles": triangles })
         })),
-        "materials": Value::from_iter(mesh.materials().iter().map(material)),
-        "images": Value::from_iter(mesh.images().map(|image| {
+        "materials": Value::from_iter(facts.materials.iter().map(material)),
+        "images": Value::from_iter(facts.images.iter().map(|image| {
             json!({ "name": image.name, "type": image.media_type, "bytes": image.bytes.len() })
         })),
-        "missing_images": inspected.missing_images,
-        "up": format!("{:?}", mesh.conventions().up).to_lowercase(),
-        "left_handed": mesh.conventions().left_handed,
-        "flip_v": mesh.conventions().flip_v,
-        "levels": Value::from_iter(levels.into_iter().map(|(triangles, error)| {
+        "missing_images": facts.missing_images,
+        "up": format!("{:?}", conventions.up).to_lowercase(),
+        "left_handed": conventions.left_handed,
+        "flip_v": conventions.flip_v,
+        "levels": Value::from_iter(facts.levels.iter().map(|&(triangles, error)| {
             json!({ "triangles": triangles, "error": decimal(error) })
         })),
+        "scene": facts.scene.map(scene_json::report),
         "side_files": Value::from_iter(source.side_files.iter().map(|file| file.to_string_lossy())),
         "not_read": source.left_out,
         "notes": source.notes,
@@ -60,7 +56,7 @@ pub fn report(file: &Path, inspected: &Inspected) -> Value {
 }
 
 /// In ASCII alone, so that no name can steer a terminal or be misread in a code page.
-pub fn document(reports: &[Value]) -> String {
+pub(super) fn document(reports: &[Value]) -> String {
     let mut ascii = String::new();
     for c in serde_json::to_string_pretty(reports).expect("a value always prints").chars() {
         match c {

@@ -2,45 +2,52 @@
 
 use std::path::Path;
 
-use cmf::{
-    Conventions, Field, FieldValue, Image, ImageUse, Inspected, Material, Mesh, Part, Semantic, Share, Statistics,
-    printable,
-};
+use cmf::{Conventions, Field, FieldValue, Image, ImageUse, Layout, Material, Semantic, Share, Statistics, printable};
 
-use super::figures::{bounds, bytes_per_triangle, total};
+use super::facts::Facts;
+use super::figures::total;
+use super::lines::{listed, named};
+use super::scene_text;
 use crate::words::{self, count, number};
 
-/// More would bury the rest. `--json` lists them all.
-const MOST_LISTED: usize = 20;
-
-pub fn report(file: &Path, inspected: &Inspected) -> String {
-    let Inspected { mesh, source, description, statistics, .. } = inspected;
-    let size = format!(
-        "{}, {:.1} bytes a triangle",
-        words::bytes(total(&inspected.file_bytes)),
-        bytes_per_triangle(inspected)
-    );
-    let gpu_size = words::bytes(total(&inspected.gpu_bytes));
-    let levels = description.iter().flat_map(|model| &model.levels).skip(1);
-    let levels =
-        levels.map(|level| format!("{}, error {:.2e}", count(level.indices().len() / 3, "triangle"), level.error));
-    let rows = [
-        ("Format", vec![format(inspected)]),
-        ("Triangles", vec![number(mesh.triangle_count())]),
+pub(super) fn report(file: &Path, facts: &Facts) -> String {
+    let Facts { source, statistics, .. } = facts;
+    let each = facts.bytes_per_triangle().map(|bytes| format!(", {bytes:.1} bytes a triangle"));
+    let (size, gpu_size) =
+        (words::bytes(facts.bytes()) + &each.unwrap_or_default(), words::bytes(total(facts.gpu_bytes)));
+    let levels = facts
+        .levels
+        .iter()
+        .skip(1)
+        .map(|(triangles, error)| format!("{}, error {error:.2e}", count(*triangles, "triangle")));
+    let stored = facts.levels.first().filter(|&&(stored, _)| stored != facts.triangles);
+    let stored = stored.map(|&(stored, _)| format!(" drawn, from {} stored", number(stored)));
+    // A scene's nodes and meshes say more than its parts would.
+    let parts = if source.layout == Some(Layout::V3) { &[] } else { &facts.parts[..] };
+    let unread = source
+        .losses
+        .iter()
+        .map(|loss| format!("{loss}{}", if loss.is_kept_by_scenes() { ", without --scene" } else { "" }));
+    let geometry = [
+        ("Format", vec![format(facts)]),
+        ("Triangles", vec![number(facts.triangles) + &stored.unwrap_or_default()]),
         ("Vertices", vertices(statistics)),
-        ("Attributes", vec![attributes(inspected)]),
-        ("Bounds", extent(bounds(inspected))),
-        ("Axes", axes(mesh.conventions())),
-        ("Parts", listed(mesh.parts().iter().map(|part| part_line(part, mesh)))),
-        ("Materials", listed(mesh.materials().iter().map(material_line))),
-        ("Images", listed(mesh.images().enumerate().map(image_line))),
-        ("Levels", levels.collect()),
-        ("Size", [vec![size], shares(&inspected.file_bytes)].concat()),
-        ("On a GPU", [vec![gpu_size], shares(&inspected.gpu_bytes)].concat()),
-        ("Side files", listed(source.side_files.iter().map(|file| file.display().to_string()))),
-        ("Not read", source.losses.iter().map(ToString::to_string).collect()),
-        ("Problems", problems(statistics, &inspected.missing_images)),
+        ("Attributes", Vec::from_iter(attributes(facts))),
+        ("Bounds", facts.bounds.map(extent).unwrap_or_default()),
+        ("Axes", axes(facts.conventions)),
+        ("Parts", listed(parts.iter().map(|part| part_line(part, facts.materials)))),
     ];
+    let rest = [
+        ("Materials", listed(facts.materials.iter().map(material_line))),
+        ("Images", listed(facts.images.iter().cloned().enumerate().map(image_line))),
+        ("Levels", levels.collect()),
+        ("Size", [vec![size], shares(facts.file_bytes)].concat()),
+        ("On a GPU", [vec![gpu_size], shares(facts.gpu_bytes)].concat()),
+        ("Side files", listed(source.side_files.iter().map(|file| file.display().to_string()))),
+        ("Not read", unread.collect()),
+        ("Problems", problems(statistics, facts.missing_images)),
+    ];
+    let rows = geometry.into_iter().chain(facts.scene.into_iter().flat_map(scene_text::rows)).chain(rest);
     let mut text = format!("{}\n", printable(&file.to_string_lossy()));
     for (label, lines) in rows {
         for (index, line) in lines.iter().enumerate() {
@@ -50,11 +57,10 @@ pub fn report(file: &Path, inspected: &Inspected) -> String {
     text
 }
 
-fn format(Inspected { source, description, compressed, .. }: &Inspected) -> String {
+fn format(Facts { source, quantized, compressed, .. }: &Facts) -> String {
     let mut facts = vec![source.format.extension().to_uppercase()];
     facts.extend(source.layout.map(|layout| format!("layout {layout}")));
-    let mut attributes = description.iter().flat_map(|model| &model.layout.attributes);
-    facts.extend(attributes.any(|attribute| attribute.grid.is_some()).then(|| "quantised".into()));
+    facts.extend(quantized.then(|| "quantised".into()));
     facts.extend(compressed.then(|| "compressed".into()));
     facts.join(", ")
 }
@@ -72,16 +78,14 @@ fn vertices(statistics: &Statistics) -> Vec<String> {
     [total.clone()].into_iter().chain(lines).collect()
 }
 
-fn attributes(Inspected { mesh, description, .. }: &Inspected) -> String {
-    let name = |(semantic, _): (Semantic, usize)| match description
-        .as_ref()
-        .and_then(|model| model.layout.attribute(semantic))
-    {
-        Some(stored) => format!("{} ({})", semantic.plural(), format!("{:?}", stored.format).to_lowercase()),
-        None => semantic.plural().to_owned(),
-    };
-    let remark = if mesh.normals().is_none() { "; converting makes normals" } else { "" };
-    Vec::from_iter(mesh.semantics().map(name)).join(", ") + remark
+fn attributes(Facts { attributes, .. }: &Facts) -> Option<String> {
+    let names = attributes.chunk_by(|a, b| a.0 == b.0).map(|forms| {
+        let formats = Vec::from_iter(forms.iter().filter_map(|own| Some(format!("{:?}", own.1?).to_lowercase())));
+        let name = forms[0].0.plural();
+        if formats.is_empty() { name.to_owned() } else { format!("{name} ({})", formats.join(" or ")) }
+    });
+    let remark = if attributes.iter().any(|own| own.0 == Semantic::Normal) { "" } else { "; converting makes normals" };
+    (!attributes.is_empty()).then(|| Vec::from_iter(names).join(", ") + remark)
 }
 
 fn extent([min, max]: [[f64; 3]; 2]) -> Vec<String> {
@@ -92,19 +96,9 @@ fn extent([min, max]: [[f64; 3]; 2]) -> Vec<String> {
     vec![format!("{}, from ({}) to ({})", spelled(sides, " x "), spelled(min, ", "), spelled(max, ", "))]
 }
 
-fn listed(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
-    let more = lines.len().saturating_sub(MOST_LISTED);
-    let ending = (more > 0).then(|| format!("and {} more, which --json lists", number(more)));
-    lines.take(MOST_LISTED).chain(ending).collect()
-}
-
-fn named(name: &str) -> &str {
-    if name.is_empty() { "(no name)" } else { name }
-}
-
-fn part_line(part: &Part, mesh: &Mesh) -> String {
-    let material = part.material.map(|material| format!(", material {}", named(&mesh.materials()[material].name)));
-    format!("{}: {}{}", named(&part.name), count(part.triangle_count(), "triangle"), material.unwrap_or_default())
+fn part_line(&(name, material, triangles): &(&str, Option<usize>, usize), materials: &[Material]) -> String {
+    let material = material.map(|material| format!(", material {}", named(&materials[material].name)));
+    format!("{}: {}{}", named(name), count(triangles, "triangle"), material.unwrap_or_default())
 }
 
 /// Its colour, and all else that is not as by default.

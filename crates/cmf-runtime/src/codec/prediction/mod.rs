@@ -12,6 +12,7 @@ mod lanes;
 mod palette;
 pub(super) mod positions;
 mod residuals;
+pub(super) mod skins;
 #[cfg(test)]
 mod tests;
 pub(super) mod uvs;

@@ -7,4 +7,4 @@ pub(crate) type Links = [u32; 4];
 pub(crate) const UV: usize = 0;
 pub(crate) const NORMAL: usize = 1;
 pub(crate) const POINT: usize = 2;
-pub(super) const OLDER: usize = 3;
+pub(crate) const OLDER: usize = 3;

@@ -9,7 +9,7 @@ mod maker;
 #[cfg(test)]
 mod tests;
 
-pub(super) use links::{Links, NORMAL, POINT, UV};
+pub(super) use links::{Links, NORMAL, OLDER, POINT, UV};
 use maker::{Corner, Maker};
 
 use super::entropy::{Reader, Writer};

@@ -60,7 +60,7 @@ pub(super) fn at_rest(shapes: &[Shape], keys: Vec<Option<usize>>, shading: Shadi
 }
 
 /// The least and greatest corner of what baking would give, without the memory that it would take.
-pub(super) fn extent(model: &Model) -> Result<Option<[DVec3; 2]>> {
+pub(crate) fn extent(model: &Model) -> Result<Option<[DVec3; 2]>> {
     let (shapes, placed) = posed(model, &drawn(model, &Selection::default())?.0, DVec3::ZERO)?;
     let around = |[min, max]: [DVec3; 2], point: DVec3| [min.min(point), max.max(point)];
     let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];

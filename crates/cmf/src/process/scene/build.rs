@@ -36,7 +36,7 @@ pub(crate) struct Report {
     pub(crate) influence_error: Option<f64>,
 }
 
-/// Bytes for weights may move a vertex by this share of its mesh's size.
+/// Bytes for weights may move a vertex by this share of the size of all that its skin moves.
 const WEIGHT_ERROR: f64 = 1.0 / 2000.0;
 
 impl Stage {
@@ -64,10 +64,7 @@ pub(crate) fn build(Stage { mut data, pieces, .. }: Stage, steps: SceneSteps) ->
         let errors = bytes.errors(&data, &pieces, 48, 1 << 9)?;
         for (((grids, storage), piece), error) in plans.iter_mut().zip(&pieces).zip(errors) {
             *grids = Some(Grids { asked, kept: piece.grids.clone(), chosen: chosen.next() });
-            let is_harmless = error.distance == 0.0
-                || error.distance
-                    <= (WEIGHT_ERROR * error.scale * piece.mesh.bounds().size())
-                        + report.influence_error.unwrap_or(0.0);
+            let is_harmless = error.distance <= WEIGHT_ERROR * error.size + report.influence_error.unwrap_or(0.0);
             *storage = if is_harmless { bytes } else { Storage { format: VertexFormat::Unorm16x4, ..floats } };
         }
     }

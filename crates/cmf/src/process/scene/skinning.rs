@@ -1,6 +1,7 @@
 //! Influences as vertex attributes: how many a vertex keeps, and how finely.
 
 use cmf_runtime::scene::{SceneData, Target};
+use foldhash::HashMap;
 use glam::{DAffine3, DVec3, Mat4, Vec3, Vec4};
 
 use super::piece::Piece;
@@ -8,6 +9,7 @@ use super::poses;
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 use crate::gpu::{Grid, Semantic, VertexFormat};
+use crate::mesh::Bounds;
 use crate::model::{Influence, Influences};
 use crate::process::quantize::Encoded;
 
@@ -31,7 +33,7 @@ impl Storage {
         let (total, one) = (kept.iter().map(|own| own.weight).sum::<f64>(), self.one());
         slots.iter_mut().zip(kept).for_each(|(slot, own)| *slot = (own.joint, own.weight / total * one));
         if self.format.one().is_some() {
-            // Those that lose most by rounding down are rounded up, which keeps them in order.
+            // Those that lose most by rounding down are rounded up.
             let mut order: [usize; MOST_INFLUENCES] = std::array::from_fn(|slot| slot);
             order[..kept.len()].sort_by(|&a, &b| slots[b].1.fract().total_cmp(&slots[a].1.fract()));
             let short = one - slots.iter().map(|slot| slot.1.floor()).sum::<f64>();
@@ -39,6 +41,8 @@ impl Storage {
                 let weight = slots[slot].1.floor() + f64::from((rank as f64) < short);
                 slots[slot] = if weight > 0.0 { (slots[slot].0, weight) } else { (0, 0.0) };
             }
+            // The mesh codec predicts those whose equal weights are in the order of their joints.
+            slots[..kept.len()].sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         }
         slots
     }
@@ -100,9 +104,13 @@ impl Storage {
         let mut errors = memory::zeroed::<Moved>(pieces.len())?;
         let mut uses =
             Vec::from_iter(data.nodes.iter().filter_map(|node| Some((node.skin?, data.meshes[node.mesh?].geometry))));
-        uses.retain(|&(_, piece)| !changed[piece].is_empty());
         uses.sort_unstable();
         uses.dedup();
+        let whole = |uses: &[(usize, usize)]| {
+            uses.iter().map(|&(_, piece)| pieces[piece].mesh.bounds()).fold(Bounds::EMPTY, Bounds::union)
+        };
+        let sizes = HashMap::from_iter(uses.chunk_by(|a, b| a.0 == b.0).map(|uses| (uses[0].0, whole(uses).size())));
+        uses.retain(|&(_, piece)| !changed[piece].is_empty());
         for moment in poses::moments(&data.clips, moments).take_while(|_| !uses.is_empty()) {
             let worlds = poses::worlds(&data.nodes, moment)?;
             for &(skin, number) in &uses {
@@ -121,7 +129,8 @@ impl Storage {
                     error.distance = error.distance.max(before.distance(after));
                 }
                 if moment.is_none() {
-                    error.scale = joints.iter().map(|joint| joint.matrix3.x_axis.length()).fold(error.scale, f64::max);
+                    let scale = joints.iter().map(|joint| joint.matrix3.x_axis.length()).fold(0.0, f64::max);
+                    error.size = error.size.max(scale * sizes[&skin]);
                 }
             }
         }
@@ -133,8 +142,8 @@ impl Storage {
 pub(super) struct Moved {
     /// In the scene's units.
     pub(super) distance: f64,
-    /// From the piece's units to those.
-    pub(super) scale: f64,
+    /// That of all which its skin moves.
+    pub(super) size: f64,
 }
 
 /// For each position of a piece that is `size` across, four values that are near where positions move alike.

@@ -1,0 +1,8 @@
+//! Version 3, and what keeps a scene on its way there.
+
+mod deformers;
+mod edits;
+mod format;
+mod meshes;
+mod precision;
+mod support;
