@@ -7,6 +7,7 @@ use super::json::{self, Index, SparseArray};
 use crate::base::error::{Error, Result};
 use crate::base::parallel;
 
+pub(super) const UNSIGNED_BYTE: usize = 5121;
 pub(super) const UNSIGNED_SHORT: usize = 5123;
 pub(super) const UNSIGNED_INT: usize = 5125;
 pub(super) const FLOAT: usize = 5126;
@@ -14,7 +15,7 @@ pub(super) const FLOAT: usize = 5126;
 /// Evaluates the body with `$type` as the Rust type of a component type.
 macro_rules! with_component {
     ($code:expr, $type:ident => $body:expr) => {
-        with_component!($code, $type => $body; 5120 i8, 5121 u8, 5122 i16, UNSIGNED_SHORT u16, UNSIGNED_INT u32, FLOAT f32)
+        with_component!($code, $type => $body; 5120 i8, UNSIGNED_BYTE u8, 5122 i16, UNSIGNED_SHORT u16, UNSIGNED_INT u32, FLOAT f32)
     };
     ($code:expr, $type:ident => $body:expr; $($number:tt $rust:ty),*) => {
         match $code {
@@ -72,7 +73,7 @@ impl json::Accessor {
     pub(super) fn scaling(&self) -> impl Fn(f32) -> f32 + Copy + Sync + use<> {
         let (full, least) = match (self.normalized, self.component_type.0) {
             (true, 5120) => (127.0, -1.0),
-            (true, 5121) => (255.0, 0.0),
+            (true, UNSIGNED_BYTE) => (255.0, 0.0),
             (true, 5122) => (32767.0, -1.0),
             (true, UNSIGNED_SHORT) => (65535.0, 0.0),
             _ => (1.0, f32::NEG_INFINITY),
@@ -122,7 +123,7 @@ impl Buffers<'_> {
     pub(super) fn indices(&self, index: Index) -> Result<Vec<u32>> {
         let (accessor, rows) = (self.accessor(index)?, Rows::First(self.count(index)?));
         let indices = match (accessor.width()?, accessor.component_type.0) {
-            (1, 5121) => self.read(accessor, rows, 1, |item| item[0].into()),
+            (1, UNSIGNED_BYTE) => self.read(accessor, rows, 1, |item| item[0].into()),
             (1, UNSIGNED_SHORT) => self.read(accessor, rows, 2, |item| component::<u16>(item, 0).into()),
             (1, UNSIGNED_INT) => self.read(accessor, rows, 4, |item| component(item, 0)),
             _ => Err(Error::invalid("indices must be unsigned whole numbers")),

@@ -29,7 +29,7 @@ mod write_material;
 
 use buffers::Buffers;
 use losses::SUPPORTED;
-pub(crate) use write::write;
+pub(crate) use write::{write, write_scene};
 
 use super::Context;
 use super::text::Text;

@@ -6,15 +6,15 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
-use cmf_runtime::{AlphaMode, ImageSlot, ImageUse, Material};
+use cmf_runtime::{AlphaMode, Image, ImageSlot, ImageUse, Material};
 use foldhash::{HashMap, HashSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
 use super::texture::{self, extra_path};
 use crate::images::is_usable;
-use crate::mesh::Mesh;
 use crate::options::Loss;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -37,7 +37,9 @@ impl List {
 
 /// What the materials refer to.
 pub(super) struct Materials<'a> {
-    mesh: &'a Mesh,
+    embedded: &'a [Arc<Image<'static>>],
+    /// How many the meshes have.
+    uv_sets: usize,
     /// The paths that lead nowhere.
     broken: &'a HashSet<String>,
     /// The buffer view of the first embedded image.
@@ -50,10 +52,16 @@ pub(super) struct Materials<'a> {
 }
 
 impl<'a> Materials<'a> {
-    pub(super) fn new(mesh: &'a Mesh, broken: &'a HashSet<String>, first_view: usize) -> Self {
+    pub(super) fn new(
+        embedded: &'a [Arc<Image<'static>>],
+        uv_sets: usize,
+        broken: &'a HashSet<String>,
+        first_view: usize,
+    ) -> Self {
         let [textures, samplers, images] = Default::default();
         Self {
-            mesh,
+            embedded,
+            uv_sets,
             broken,
             first_view,
             textures,
@@ -140,10 +148,12 @@ impl<'a> Materials<'a> {
     /// `None` if a viewer could not use the image.
     fn texture(&mut self, material: &Material, slot: ImageSlot) -> Option<Json> {
         let (usage, path) = (&material.images[slot], &material.textures[slot]);
-        self.mesh.uvs().or(self.mesh.second_uvs())?;
+        if self.uv_sets == 0 {
+            return None;
+        }
         let image = match usage.embedded.map(|number| number as usize) {
             Some(number) => {
-                let image = &self.mesh.images[number];
+                let image = &self.embedded[number];
                 json!({"name": image.name, "mimeType": image.media_type, "bufferView": self.first_view + number})
             }
             None => {
@@ -156,7 +166,7 @@ impl<'a> Materials<'a> {
         let texture =
             json!({"source": self.images.number(image), "sampler": self.samplers.number(texture::sampler(usage))});
         let mut used = json!({"index": self.textures.number(texture)});
-        if usage.uv_set == 1 && self.mesh.uvs().and(self.mesh.second_uvs()).is_some() {
+        if usage.uv_set == 1 && self.uv_sets > 1 {
             used["texCoord"] = 1.into();
         }
         if usage.transform != ImageUse::IDENTITY {
