@@ -61,7 +61,8 @@ pub(super) fn write_data(mut data: SceneData, mut saved: Saved, reach: Option<&R
     let encode = |sink: &mut Sink| {
         match format {
             Format::Cmf => saved.vertices = data.write(options.compression(), sink)?,
-            // GLB: formats::gltf::write_scene(&data, &shipment.broken, sink)
+            #[cfg(feature = "gltf")]
+            Format::Glb => (saved.vertices, saved.losses) = formats::gltf::write_scene(&data, &shipment.broken, sink)?,
             _ => return Err(formats::not_built(format)),
         }
         finish(saved, shipment, must_keep_all)

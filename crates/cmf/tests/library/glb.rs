@@ -1,6 +1,6 @@
 //! Writing GLB.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cmf::{Attribute, Attributes, ErrorKind, Format, Material, Mesh, Part, SaveOptions, Textures};
@@ -145,12 +145,15 @@ fn the_khronos_validator_finds_no_error_in_the_corpus() {
 
 fn assert_valid(meshes: impl Iterator<Item = (Mesh, Attributes)>) {
     let folder = folder_with_images();
-    let mut command = Command::new("node");
-    command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/validate-glb.js"));
-    for (number, (mesh, attributes)) in meshes.enumerate() {
+    validate(meshes.enumerate().map(|(number, (mesh, attributes))| {
         let path = folder.path().join(format!("{number}.glb"));
         cmf::save(&mesh, &path, &SaveOptions { attributes, ..Default::default() }).unwrap();
-        command.arg(path);
-    }
-    assert!(command.status().unwrap().success());
+        path
+    }));
+}
+
+/// Runs the Khronos validator.
+pub fn validate(files: impl Iterator<Item = PathBuf>) {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/validate-glb.js");
+    assert!(Command::new("node").arg(script).args(files).status().unwrap().success());
 }

@@ -8,6 +8,7 @@ mod exported;
 mod extras;
 mod fbx;
 mod glb;
+mod glb_scenes;
 mod gltf;
 mod images;
 mod limits;

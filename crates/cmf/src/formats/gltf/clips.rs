@@ -11,7 +11,7 @@ use super::nodes::Tree;
 use crate::base::error::{Error, Result};
 use crate::base::limits::check_name;
 use crate::base::{memory, parallel};
-use crate::formats::Context;
+use crate::formats::{Context, Purpose};
 use crate::model::{Local, Node};
 use crate::options::Loss;
 
@@ -120,6 +120,10 @@ fn plan_track<'a>(
     };
     let node = &mut tree.nodes[number];
     let width = match (motion, &node.object) {
+        (Motion::Weights, Some(object)) if !object.copies.is_empty() && context.purpose == Purpose::Scene => {
+            context.leave_out(Loss::OfScene("animated morph weights of GPU instances"));
+            return Ok(None);
+        }
         (Motion::Weights, Some(object)) => object.weights.len(),
         (Motion::Weights, None) => {
             context.leave_out(Loss::OfScene("morph weights of nodes that have no mesh"));

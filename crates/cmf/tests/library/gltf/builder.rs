@@ -35,7 +35,7 @@ impl File {
 
     /// Adds an item to a list, and returns its index.
     pub fn add(&mut self, list: &str, item: Value) -> Value {
-        let list = self.json[list].as_array_mut().unwrap();
+        let list = self.json.as_object_mut().unwrap().entry(list).or_insert(json!([])).as_array_mut().unwrap();
         list.push(item);
         (list.len() - 1).into()
     }
@@ -59,8 +59,24 @@ impl File {
         self.accessor(kind, FLOAT, items)
     }
 
+    /// Adds a clip with one channel, which moves node 0.
+    pub fn clip(&mut self, name: &str, path: &str, times: &[f32], output: Value) {
+        let samplers = json!([{"input": self.accessor("SCALAR", FLOAT, times), "output": output}]);
+        let channels = json!([{"sampler": 0, "target": {"node": 0, "path": path}}]);
+        self.add("animations", json!({"name": name, "channels": channels, "samplers": samplers}));
+    }
+
     pub fn glb(&self) -> Vec<u8> {
-        let mut json = self.json.to_string().into_bytes();
+        self.glb_with(self.json.to_string())
+    }
+
+    /// With `text` in the place of the string "~", for what a `Value` would sort or refuse.
+    pub fn spelled(&self, text: &str) -> Vec<u8> {
+        self.glb_with(self.json.to_string().replace(r#""~""#, text))
+    }
+
+    fn glb_with(&self, json: String) -> Vec<u8> {
+        let mut json = json.into_bytes();
         json.resize(json.len().next_multiple_of(4), b' ');
         let [total, text, data] =
             [28 + json.len() + self.data.len(), json.len(), self.data.len()].map(|len| (len as u32).to_le_bytes());
@@ -69,6 +85,10 @@ impl File {
 
     pub fn load(&self) -> cmf::Result<cmf::Loaded> {
         cmf::load_bytes(&self.glb(), &Default::default())
+    }
+
+    pub fn load_scene(&self) -> cmf::Result<cmf::LoadedScene> {
+        cmf::load_scene(cmf::Source::Bytes(&self.glb()), &Default::default())
     }
 
     pub fn mesh(&self) -> cmf::Mesh {

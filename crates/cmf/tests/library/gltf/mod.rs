@@ -1,8 +1,10 @@
 //! Reading glTF.
 
+mod animated;
 pub mod builder;
 mod materials;
 mod refusals;
+pub mod scenes;
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
