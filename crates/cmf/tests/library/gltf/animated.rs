@@ -56,7 +56,9 @@ fn keys_keep_their_values_and_clips_their_order() {
     let mut file = sliding();
     let (turns, weights) =
         (file.accessor("VEC4", BYTE, &[[0i8, -128, 0, 127]]), file.accessor("SCALAR", UNSIGNED_BYTE, &[51u8, 255]));
-    [&turns, &weights].map(|own| file.json["accessors"][own.as_u64().unwrap() as usize]["normalized"] = true.into());
+    for accessor in [&turns, &weights] {
+        file.json["accessors"][accessor.as_u64().unwrap() as usize]["normalized"] = true.into();
+    }
     file.add("animations", json!({"name": "nothing"}));
     file.clip("", "rotation", &[2.0], turns);
     file.clip("smile", "weights", &[0.0], weights);
