@@ -2,6 +2,7 @@
 
 pub mod awkward;
 pub mod obj;
+pub mod scenes;
 pub mod shapes;
 
 use std::path::{Path, PathBuf};

@@ -7,6 +7,7 @@ mod commands;
 mod growth;
 mod import;
 mod obj;
+mod scenes;
 mod spellings;
 mod steps;
 mod v2;
@@ -25,6 +26,7 @@ pub const ALL: &[(&str, Suite)] = &[
     ("writers", writers::run),
     ("steps", steps::run),
     ("v2", v2::run),
+    ("scenes", scenes::run),
     ("c", c::run),
     ("blender", blender::run),
     ("commands", commands::run),
