@@ -140,7 +140,7 @@ fn odd_clips() -> SceneData {
     use Interpolation::*;
     let clip = |duration, motion, interpolation, times: &[f32], values: &[f32]| {
         let tracks = vec![Track { node: 0, motion, interpolation, times: times.into(), values: values.into() }];
-        ClipData { name: String::new(), duration, tracks }
+        ClipData { duration, tracks, ..Default::default() }
     };
     let along_x = |values: &[f32]| Vec::from_iter(values.iter().flat_map(|&x| [x, 0.0, 0.0]));
     let slide = |duration, how, times, values| clip(duration, Motion::Translation, how, times, &along_x(values));

@@ -1,6 +1,6 @@
 //! Animations as clips, with every key as it is stored.
 
-use cmf_runtime::scene::{ClipData, Interpolation, Motion, Track};
+use cmf_runtime::scene::{ClipData, Interpolation, MOST_KEYS, Motion, Track};
 use foldhash::HashMap;
 
 use super::accessor::Rows;
@@ -9,23 +9,17 @@ use super::json::{Animation, AnimationSampler, Channel, Index, named};
 use super::losses::OTHER_ANIMATION;
 use super::nodes::Tree;
 use crate::base::error::{Error, Result};
-use crate::base::limits::check_name;
+use crate::base::limits::{check_fixed, check_name};
 use crate::base::{memory, parallel};
 use crate::formats::{Context, Purpose};
 use crate::model::{Local, Node};
 use crate::options::Loss;
 
-/// glTF's name for each [`Motion`], in the order of their numbers.
-pub(super) const MOTIONS: [(&str, Motion); 4] = [
-    ("translation", Motion::Translation),
-    ("rotation", Motion::Rotation),
-    ("scale", Motion::Scale),
-    ("weights", Motion::Weights),
-];
+/// glTF's name for each [`Motion`].
+pub(super) const MOTIONS: [&str; 4] = ["translation", "rotation", "scale", "weights"];
 
 /// The same for each [`Interpolation`].
-pub(super) const INTERPOLATIONS: [(&str, Interpolation); 3] =
-    [("STEP", Interpolation::Step), ("LINEAR", Interpolation::Linear), ("CUBICSPLINE", Interpolation::Cubic)];
+pub(super) const INTERPOLATIONS: [&str; 3] = ["STEP", "LINEAR", "CUBICSPLINE"];
 
 /// A track whose keys have not been read.
 struct Planned<'a> {
@@ -59,7 +53,7 @@ pub(super) fn read_all(buffers: &Buffers, tree: &mut Tree, context: &mut Context
         let mut clip = ClipData { name: sources[number].name.clone().unwrap_or_default(), ..ClipData::default() };
         memory::reserve(&mut clip.tracks, plan.len())?;
         for planned in plan {
-            let (node, (motion, _)) = (planned.node, MOTIONS[planned.track.motion as usize]);
+            let (node, motion) = (planned.node, MOTIONS[planned.track.motion as usize]);
             let within = |error: Error| {
                 error.within(format_args!("{}, the {motion} of {}", describe(number), root.node_named(node.0)))
             };
@@ -107,15 +101,16 @@ fn plan_track<'a>(
     tree: &mut Tree,
     context: &mut Context,
 ) -> Result<Option<Planned<'a>>> {
-    let motion = MOTIONS.iter().find(|(path, _)| *path == channel.target.path);
-    let (Some(index), Some(&(_, motion))) = (channel.target.node, motion) else {
+    let motion = MOTIONS.iter().position(|&path| path == channel.target.path).map(|at| Motion::ALL[at]);
+    let (Some(index), Some(motion)) = (channel.target.node, motion) else {
         context.leave_out(OTHER_ANIMATION);
         return Ok(None);
     };
     let Some(number) = tree.number(index)? else { return Ok(None) };
     let sampler = channel.sampler.of(&source.samplers, "sampler")?;
     let name = sampler.interpolation.as_deref().unwrap_or("LINEAR");
-    let Some(&(_, interpolation)) = INTERPOLATIONS.iter().find(|(known, _)| *known == name) else {
+    let Some(interpolation) = INTERPOLATIONS.iter().position(|&known| known == name).map(|at| Interpolation::ALL[at])
+    else {
         return Err(Error::invalid(format!("\"{name:.200}\" is not an interpolation")));
     };
     let node = &mut tree.nodes[number];
@@ -148,7 +143,9 @@ fn make_movable(node: &mut Node) -> Result<()> {
 }
 
 fn read(buffers: &Buffers, Planned { mut track, sampler, width, .. }: Planned) -> Result<Track> {
-    track.times = buffers.floats::<1>(sampler.input, Rows::First(buffers.count(sampler.input)?))?.into_flattened();
+    let keys = buffers.count(sampler.input)?;
+    check_fixed(keys, MOST_KEYS, "keys")?;
+    track.times = buffers.floats::<1>(sampler.input, Rows::First(keys))?.into_flattened();
     let are_finite = |floats: &[f32]| floats.iter().fold(true, |all, x| all & x.is_finite());
     if track.times.is_empty() {
         return Err(Error::invalid("it has no keys"));
@@ -158,7 +155,7 @@ fn read(buffers: &Buffers, Planned { mut track, sampler, width, .. }: Planned) -
         return Err(Error::invalid(format!("its key times fall, from {before} to {after}")));
     }
 
-    let (output, keys) = (buffers.accessor(sampler.output)?, track.times.len());
+    let output = buffers.accessor(sampler.output)?;
     let (rows, item) = (Rows::First(output.count.0), if track.motion == Motion::Weights { 1 } else { width });
     let (has, needs) = (rows.len().saturating_mul(output.width()?), keys * track.values_in_key() * width);
     if has != needs || needs == 0 {

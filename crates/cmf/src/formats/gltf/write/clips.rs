@@ -72,9 +72,9 @@ pub(super) fn add(scene: &SceneData, tree: &Tree, document: &mut Document) -> Re
             };
             let values = document.append(Usage::Keys, &track.values)?;
             let output = document.accessors.add(Accessor::new(FLOAT, width, track.values.len() / width).at(values))?;
-            let (interpolation, _) = INTERPOLATIONS[track.interpolation as usize];
+            let interpolation = INTERPOLATIONS[track.interpolation as usize];
             memory::push(&mut animation.samplers, Sampler { input: inputs[bits], output, interpolation })?;
-            let target = Target { node, path: MOTIONS[track.motion as usize].0 };
+            let target = Target { node, path: MOTIONS[track.motion as usize] };
             memory::push(&mut animation.channels, Channel { sampler, target })?;
         }
         document.animations.add(animation)?;
