@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use crate::base::error::{Error, Result};
 use crate::base::memory::{self, Buffer};
 
-pub(super) fn properties_of<'a>(scene: &'a SceneData, owner: Owner) -> &'a [Property<'static>] {
+pub(super) fn properties_of(scene: &SceneData, owner: Owner) -> &[Property<'static>] {
     scene.properties.get(&owner).map_or(&[], Vec::as_slice)
 }
 
