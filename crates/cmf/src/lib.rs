@@ -60,12 +60,13 @@ pub use options::{
     Attributes, Axis, Edits, Format, Images, Layout, LoadOptions, Loss, Normals, Quantization, SaveOptions, setting,
 };
 pub use pipeline::{
-    Checked, Converted, FolderJob, Frames, Instance, Loaded, LoadedScene, Saved, SavedScene, Source, SourceInfo,
-    Target, Viewable, check, combine, connected, convert, edit, geometry, load, load_bytes, load_gpu, load_scene,
-    load_vertices, save, save_scene, save_to, save_vertices,
+    Checked, Converted, FolderJob, Frames, Instance, Loaded, LoadedScene, Saved, SavedScene, SceneFile, Source,
+    SourceInfo, Target, Viewable, arrange, check, combine, connected, convert, deformed_geometry, edit, geometry, load,
+    load_bytes, load_gpu, load_scene, load_vertices, save, save_scene, save_scene_with_folders, save_to, save_vertices,
 };
 #[cfg(feature = "preview")]
 pub use preview::{Picture, PreviewMode, PreviewOptions, preview, preview_clip};
+pub use process::scene::given::Deformation;
 
 /// Compiles the guide's examples.
 #[cfg(doctest)]

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::buffers::Buffers;
 use crate::base::error::{Error, Result};
+use crate::base::{memory, parallel};
 use crate::codec;
 use crate::gpu::Description;
 
@@ -54,6 +55,24 @@ impl<'a> Block<'a> {
             Content::Packed(block, model) => block.decode(model, vertices, indices),
         }
     }
+}
+
+/// Fills `vertices` with what `decode` gives, as floats.
+pub(crate) fn decode_floats(
+    model: &Description,
+    threads: usize,
+    vertices: &mut [u8],
+    decode: impl FnOnce(&mut [u8]) -> Result<()>,
+) -> Result<()> {
+    let floats = model.layout.as_floats();
+    if floats.stride == model.layout.stride {
+        return decode(vertices);
+    }
+    let vertices = fitted(vertices, u64::from(model.vertex_count) * floats.stride as u64, "vertex")?;
+    let mut quantized = memory::zeroed(model.vertex_bytes() as usize)?;
+    decode(&mut quantized)?;
+    parallel::with_threads(threads, || model.layout.write_floats(&quantized, vertices));
+    Ok(())
 }
 
 /// The first `needed` bytes of a caller's buffer.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::block::{Block, fitted};
+use super::block::{Block, decode_floats, fitted};
 use super::buffers::Buffers;
 use super::{extras, packed, stored};
 use crate::base::error::{Error, Result};
@@ -149,16 +149,7 @@ impl<'a> View<'a> {
 
     /// The same, with the vertices in the layout [`as_floats`](crate::VertexLayout::as_floats).
     pub fn decode_floats(&self, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
-        let model = &self.description;
-        let floats = model.layout.as_floats();
-        if floats.stride == model.layout.stride {
-            return self.decode(vertices, indices);
-        }
-        let vertices = fitted(vertices, u64::from(model.vertex_count) * floats.stride as u64, "vertex")?;
-        let mut quantized = memory::zeroed(model.vertex_bytes() as usize)?;
-        self.decode(&mut quantized, indices)?;
-        parallel::with_threads(self.threads, || model.layout.write_floats(&quantized, vertices));
-        Ok(())
+        decode_floats(&self.description, self.threads, vertices, |vertices| self.decode(vertices, indices))
     }
 
     /// The pieces that [`decode`](Self::decode) gives to its threads, for you to give to yours. They

@@ -19,12 +19,17 @@ fn each<T, U>(items: impl ExactSizeIterator<Item = T>, mut copy: impl FnMut(T) -
 }
 
 impl Scene<'_> {
-    /// Everything in it, decoded and in memory of its own.
-    pub fn to_data(&self) -> Result<SceneData> {
+    /// Fails if reading every node and property would take far longer than the file's size suggests.
+    #[doc(hidden)]
+    pub fn check_texts(&self) -> Result<()> {
         let graph = &self.graph;
         let of_properties = graph.properties.iter().flat_map(|property| [property.name, property.text]);
-        graph.text.check(graph.nodes.iter().map(|node| node.name).chain(of_properties))?;
+        graph.text.check(graph.nodes.iter().map(|node| node.name).chain(of_properties))
+    }
 
+    /// Everything in it, decoded and in memory of its own.
+    pub fn to_data(&self) -> Result<SceneData> {
+        self.check_texts()?;
         let geometry = |number: usize| {
             let buffers = GpuMesh::filled(&self.geometries()[number].description, |vertices, indices| {
                 self.fill(number, vertices, indices)
@@ -38,7 +43,8 @@ impl Scene<'_> {
         let node =
             |node: Node| Ok(Node { name: text(&node.name)?, weights: memory::copied(&node.weights)?.into(), ..node });
         let skin = |Skin { name, joints }| Ok(Skin { name: text(&name)?, joints: memory::copied(&joints)?.into() });
-        let properties = graph.owners().map(|owner| Ok((owner, each(self.properties(owner).flattened(), property)?)));
+        let properties =
+            self.graph.owners().map(|owner| Ok((owner, each(self.properties(owner).flattened(), property)?)));
         Ok(SceneData {
             nodes: each(self.nodes(), node)?,
             meshes: memory::collect(self.meshes().iter().cloned())?,

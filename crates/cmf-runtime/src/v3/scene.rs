@@ -16,12 +16,14 @@ use crate::container::{self, Section};
 use crate::gpu::Conventions;
 use crate::material::{Image, Material};
 use crate::scene::{Camera, Light, LodLevel, Node, Owner, SceneMesh, Skin, Target};
-use crate::v2::block::fitted;
+use crate::v2::block::{decode_floats, fitted};
 use crate::v2::buffers::Buffers;
 use crate::v2::extras;
 
 /// A validated view over the bytes of a CMF version 3 file. Of a stored file it copies no buffer, and no
 /// node, if the bytes lie at a multiple of 4.
+///
+/// A zero byte follows the name of each node, skin, morph target and clip, and each text of a property.
 ///
 /// A call that takes the number of a node, geometry or skin panics if there is no such thing.
 ///
@@ -273,6 +275,12 @@ impl<'a> Scene<'a> {
     /// threads may call this at once, and then want a scene that was opened with one.
     pub fn decode_geometry(&self, geometry: usize, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
         parallel::with_threads(self.threads, || self.fill(geometry, vertices, indices))
+    }
+
+    /// The same, with the vertices in the layout [`as_floats`](crate::VertexLayout::as_floats).
+    pub fn decode_floats(&self, geometry: usize, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
+        let decode = |vertices: &mut [u8]| self.decode_geometry(geometry, vertices, indices);
+        decode_floats(&self.geometries[geometry].description, self.threads, vertices, decode)
     }
 
     pub(super) fn fill(&self, number: usize, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {

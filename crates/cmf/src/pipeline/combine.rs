@@ -1,18 +1,21 @@
-//! One mesh from placed copies of the caller's meshes.
+//! One mesh, or a scene, from placed copies of the caller's meshes.
 
 use std::ptr;
 use std::sync::Arc;
 
+use cmf_runtime::scene::SceneData;
 use cmf_runtime::{Image, ImageSlot};
 use foldhash::HashMap;
 use glam::{DAffine3, DMat4, DVec3};
 
+use super::stage;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 use crate::mesh::{Material, Mesh, PartList};
-use crate::model::{Model, Node, Object, Shape, Tally};
+use crate::model::{Local, Model, Node, Object, Shape, Tally};
 use crate::process::bake::bake;
+use crate::process::scene::build::{SceneSteps, build};
 
 /// A copy of a mesh, somewhere in a scene.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +34,7 @@ pub struct Instance<'a> {
 /// `threads` threads, or one a core if that is 0.
 pub fn combine(instances: &[Instance], limits: &Limits, threads: usize) -> Result<Mesh> {
     let mut images = Images::default();
-    let model = model(instances, limits, &mut images)?;
+    let model = model(instances, false, limits, &mut images)?;
     let mut mesh = parallel::with_threads(threads, || bake(model, DVec3::ZERO, &Default::default(), limits))?.0.mesh;
     let mut merged = PartList::default();
     for part in &mesh.parts {
@@ -42,22 +45,31 @@ pub fn combine(instances: &[Instance], limits: &Limits, threads: usize) -> Resul
     Ok(mesh)
 }
 
-/// A node for each mesh and name, which has all their copies.
-fn model<'a>(instances: &[Instance<'a>], limits: &Limits, images: &mut Images<'a>) -> Result<Model> {
-    let (mut model, mut tally) = (Model::default(), Tally::default());
+/// As [`combine`], but each instance stays a node, and each mesh is kept once.
+pub fn arrange(instances: &[Instance], limits: &Limits, threads: usize) -> Result<SceneData> {
+    let mut images = Images::default();
+    let mut model = model(instances, true, limits, &mut images)?;
+    model.conventions = instances.first().map(|first| first.mesh.conventions()).unwrap_or_default();
+    let scene = || build(stage::unedited(model, images.all, limits)?, SceneSteps::default());
+    Ok(parallel::with_threads(threads, scene)?.0)
+}
+
+/// A node for each instance if they stay `apart`, or else one for each mesh and name, which has all their copies.
+fn model<'a>(instances: &[Instance<'a>], apart: bool, limits: &Limits, images: &mut Images<'a>) -> Result<Model> {
+    let (mut model, mut tally) = (Model::default(), Tally::new(apart));
     let (mut shapes, mut nodes, mut materials) = (HashMap::default(), HashMap::default(), HashMap::default());
     for &Instance { mesh, name, transform } in instances {
-        tally.add(0, 1, 1, mesh.triangle_count() as u64, limits)?;
         if !transform.iter().all(|x| x.is_finite()) {
             return Err(Error::invalid(format!("the transform of \"{name}\" is not finite")));
         }
         shapes.try_reserve(1)?;
         let shape = *shapes.entry(ptr::from_ref(mesh)).or_insert(model.shapes.len());
+        tally.add(shape, 1, 1, mesh.triangle_count() as u64, limits)?;
         if shape == model.shapes.len() {
             memory::push(&mut model.shapes, Shape::of_parts(mesh)?)?;
         }
         nodes.try_reserve(1)?;
-        let node = *nodes.entry((shape, name)).or_insert(model.nodes.len());
+        let node = if apart { model.nodes.len() } else { *nodes.entry((shape, name)).or_insert(model.nodes.len()) };
         if node == model.nodes.len() {
             materials.try_reserve(mesh.parts.len())?;
             memory::reserve(&mut model.materials, mesh.parts.len())?;
@@ -72,8 +84,11 @@ fn model<'a>(instances: &[Instance<'a>], limits: &Limits, images: &mut Images<'a
                 Some(Object { shapes: shape..shape + 1, materials: memory::collect(slots)?, ..Object::default() });
             memory::push(&mut model.nodes, Node { name: name.to_owned(), object, ..Node::default() })?;
         }
-        let copies = &mut model.nodes[node].object.get_or_insert_default().copies;
-        memory::push(copies, DAffine3::from_mat4(DMat4::from_cols_array(&transform)))?;
+        let (node, transform) = (&mut model.nodes[node], DAffine3::from_mat4(DMat4::from_cols_array(&transform)));
+        match apart {
+            true => node.transform = Local::Matrix(transform),
+            false => memory::push(&mut node.object.get_or_insert_default().copies, transform)?,
+        }
     }
     Ok(model)
 }

@@ -8,7 +8,6 @@ use cmf_runtime::View;
 use super::source::{Opened, Source};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
-use crate::base::memory;
 use crate::gpu::GpuMesh;
 use crate::options::{Edits, Format, Layout, LoadOptions};
 use crate::process::buffers::{self, Steps};
@@ -51,11 +50,7 @@ impl<'a> Viewable<'a> {
     pub fn load(source: Source<'a>, options: &LoadOptions) -> Result<Self> {
         source.open(options, |opened| {
             let content = if opened.keeps_buffers(&options.edits) {
-                Content::File(match (source, opened.input.whole()?) {
-                    (Source::Bytes(bytes), _) => bytes.into(),
-                    (_, Cow::Borrowed(small)) => memory::copied(small)?.into(),
-                    (_, Cow::Owned(bytes)) => bytes.into(),
-                })
+                Content::File(source.bytes(opened)?)
             } else {
                 let mesh = built(opened, &options.edits)?;
                 let narrow = mesh.narrow_indices()?;

@@ -12,12 +12,13 @@ mod plain;
 mod protect;
 mod save;
 mod scene;
+mod scene_file;
 mod source;
 mod stage;
 mod store;
 mod target;
 
-pub use combine::{Instance, combine};
+pub use combine::{Instance, arrange, combine};
 pub use convert::{Converted, convert};
 pub use folders::FolderJob;
 pub use frames::Frames;
@@ -27,8 +28,9 @@ pub use plain::{load_vertices, save_vertices};
 #[cfg(feature = "preview")]
 pub(crate) use protect::ensure_ours;
 pub use save::{Saved, SavedScene};
+pub use scene_file::SceneFile;
 pub(crate) use source::Opened;
 pub use source::{Source, SourceInfo};
 pub use stage::{LoadedScene, load_scene};
-pub use store::{geometry, save, save_scene, save_to};
+pub use store::{deformed_geometry, geometry, save, save_scene, save_scene_with_folders, save_to};
 pub use target::Target;

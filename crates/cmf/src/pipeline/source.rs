@@ -1,5 +1,6 @@
 //! An input, from its opening to the mesh that it bakes to.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,8 +11,8 @@ use super::job::Job;
 use crate::base::error::{Error, Result};
 use crate::base::input::Input;
 use crate::base::output::folder_of;
-use crate::base::parallel;
 use crate::base::side_files::{Reach, SideFiles};
+use crate::base::{memory, parallel};
 use crate::formats::{self, Context, Purpose, v2, v3};
 use crate::gpu::GpuMesh;
 use crate::images::{self, Store};
@@ -66,6 +67,15 @@ impl<'a> Source<'a> {
             Self::Path(path) => Some(path),
             Self::Bytes(_) => None,
         }
+    }
+
+    /// All of it, once it is `opened`. What is in memory is not copied.
+    pub(super) fn bytes(self, opened: &Opened) -> Result<Cow<'a, [u8]>> {
+        Ok(match (self, opened.input.whole()?) {
+            (Self::Bytes(bytes), _) => bytes.into(),
+            (_, Cow::Borrowed(small)) => memory::copied(small)?.into(),
+            (_, Cow::Owned(bytes)) => bytes.into(),
+        })
     }
 
     /// Opens the source for `work`, whose errors then name it.
@@ -148,10 +158,7 @@ impl Opened<'_> {
         self.with_context(origin, |context| {
             context.skips_images = skips_images;
             context.purpose = if edits.clip.is_some() { Purpose::Pose } else { Purpose::Mesh };
-            let model = self.model(context)?;
-            bake::losses(&model)?.for_each(|loss| context.leave_out(loss));
-            let (mut draft, notes) = bake(model, origin, &Selection::new(edits), limits)?;
-            notes.iter().for_each(|note| context.note(note));
+            let mut draft = bake_in(self.model(context)?, &Selection::new(edits), context)?;
             draft.mesh.images.append(&mut context.images);
             draft.mesh.history.reach = Some(self.reach.clone());
             limits.check_triangles(draft.mesh.triangle_count() as u64).map(|()| draft)
@@ -183,6 +190,14 @@ impl Opened<'_> {
         let (format, layout, bytes, left_out) = (self.format, self.layout, self.input.len(), loss::words(&losses));
         Ok((result, SourceInfo { format, layout, bytes, side_files, losses, left_out, notes, offset: None }))
     }
+}
+
+/// Bakes a model, and tells the context what that loses.
+pub(super) fn bake_in(model: Model, selection: &Selection, context: &mut Context) -> Result<Draft> {
+    bake::losses(&model)?.for_each(|loss| context.leave_out(loss));
+    let (draft, notes) = bake(model, context.origin, selection, &context.limits)?;
+    notes.iter().for_each(|note| context.note(note));
+    Ok(draft)
 }
 
 /// Adds the clips of other files, and then takes the pose that the options ask for.

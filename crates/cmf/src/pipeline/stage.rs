@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cmf_runtime::Image;
 use cmf_runtime::scene::SceneData;
 use glam::DVec3;
 
@@ -36,8 +37,13 @@ pub fn load_scene<'a>(source: impl Into<Source<'a>>, options: &LoadOptions) -> R
 }
 
 impl Opened<'_> {
+    /// Whether the file's own scene is the result.
+    pub(super) fn keeps_scene(&self, edits: &Edits) -> bool {
+        self.layout == Some(Layout::V3) && edits.change_nothing()
+    }
+
     pub(crate) fn load_scene(&self, edits: &Edits) -> Result<LoadedScene> {
-        if self.layout == Some(Layout::V3) && edits.change_nothing() {
+        if self.keeps_scene(edits) {
             return self.scene_data().map(|(scene, source)| LoadedScene { scene, source });
         }
         let (stage, source) = self.staged(edits)?;
@@ -62,11 +68,15 @@ impl Opened<'_> {
 
 /// A node for each name among the parts of a mesh that has had its edits.
 pub(super) fn of_mesh(mut mesh: Mesh, limits: &Limits) -> Result<Stage> {
-    let (images, history): (Vec<Arc<_>>, _) = (std::mem::take(&mut mesh.images), mesh.history.clone());
+    let (images, history) = (std::mem::take(&mut mesh.images), mesh.history.clone());
     let model = Model { conventions: history.conventions, ..Draft::from(mesh).into() };
+    unedited(model, images, limits).map(|stage| Stage { asked: history.asked, ..stage })
+}
+
+pub(super) fn unedited(model: Model, images: Vec<Arc<Image<'static>>>, limits: &Limits) -> Result<Stage> {
     let (mut stage, _) =
         staged(model, &Edits { normals: Normals::AsStored, keep_uvs: true, ..Edits::default() }, limits)?;
-    (stage.data.images, stage.asked) = (images, history.asked);
+    stage.data.images = images;
     Ok(stage)
 }
 

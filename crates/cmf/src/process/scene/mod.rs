@@ -7,6 +7,7 @@ pub(crate) mod build;
 pub(crate) mod center;
 pub(crate) mod clips;
 pub(crate) mod gather;
+pub(crate) mod given;
 mod meeting;
 mod morphs;
 mod nodes;
