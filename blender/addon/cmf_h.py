@@ -105,7 +105,10 @@ class CMF_Edits(Structure):
         ("Scale", c_double),
         *fields(c_uint32, "Normals UseCreaseAngle"),
         ("CreaseAngle", c_float),
-        *fields(c_uint32, "Tangents Center SourceUp Up LeftHanded FlipV Reserved"),
+        *fields(c_uint32, "Tangents Center SourceUp Up LeftHanded FlipV Reserved ExcludeCount AddClipsCount"),
+        *((name, POINTER(c_char_p)) for name in ("Exclude", "AddClips")),
+        ("Clip", c_char_p),
+        ("Time", c_double),
     )
 
 
@@ -119,6 +122,8 @@ class CMF_WriteOptions(Structure):
         *fields(c_uint32, "Images ImageFolderCount"),
         ("ImageFolders", POINTER(c_char_p)),
         ("MaxPixels", c_uint64),
+        ("Influences", c_uint64),
+        ("ClipError", c_double),
     )
 
 
@@ -132,6 +137,8 @@ class CMF_Written(Structure):
         ("Damaged", c_char * 256),
         *fields(c_uint32, "Losses LostAttributes ImageFileCount NoteCount"),
         ("Notes", c_char * 2048),
+        *fields(c_uint32, "NodeCount MeshCount InstanceCount ClipCount"),
+        *fields(c_double, "InfluenceError ClipError"),
     )
 
 

@@ -2,12 +2,13 @@
 //! is what `cmf.h` asks for, and if the result is dropped before the C call returns.
 
 use std::ffi::{CStr, c_char};
-use std::path::Path;
+use std::mem::MaybeUninit;
+use std::path::{Path, PathBuf};
 use std::{ptr, slice};
 
 use bytemuck::Zeroable;
 
-use crate::call::{CMF_Status, Failure, Result};
+use crate::call::{CMF_Status, Failure, Result, each};
 
 /// `count` values. The pointer may be NULL if there are none.
 pub(crate) unsafe fn array<'a, T>(values: *const T, count: usize, name: &str) -> Result<&'a [T]> {
@@ -17,6 +18,25 @@ pub(crate) unsafe fn array<'a, T>(values: *const T, count: usize, name: &str) ->
     check_array(values, count, name)?;
     // SAFETY: the caller vouches for the memory, and the rest has been checked.
     Ok(unsafe { slice::from_raw_parts(values, count) })
+}
+
+/// The first `needed` values of an array that has `room` for so many. The pointer may be NULL if none are needed.
+pub(crate) unsafe fn output<'a, T>(values: *mut T, room: usize, needed: usize, name: &str) -> Result<&'a mut [T]> {
+    if needed == 0 {
+        return Ok(&mut []);
+    }
+    check_array(values, needed, name)?;
+    if room < needed {
+        return Err(Failure::argument(format!("{name} has room for {room}, and needs {needed}")));
+    }
+    // SAFETY: the caller vouches for the memory, and the rest has been checked.
+    Ok(unsafe { slice::from_raw_parts_mut(values, needed) })
+}
+
+/// Fails if `count` values from `output` on share memory with an `input`.
+pub(crate) fn check_apart<T>(input: &[T], output: *const T, count: usize, names: &str) -> Result<()> {
+    let overlaps = output < input.as_ptr_range().end && input.as_ptr() < output.wrapping_add(count);
+    if overlaps { Err(Failure::argument(format!("{names} overlap"))) } else { Ok(()) }
 }
 
 pub(crate) fn check_array<T>(values: *const T, count: usize, name: &str) -> Result<()> {
@@ -37,6 +57,12 @@ pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str
     text.to_str().map_err(|_| Failure::argument(format!("{name} is not UTF-8")))
 }
 
+/// UTF-8 text, for which NULL is an error.
+pub(crate) unsafe fn required_text<'a>(source: *const c_char, name: &str) -> Result<&'a str> {
+    // SAFETY: the same contract.
+    check_array(source, 1, name).and_then(|()| unsafe { text(source, name) })
+}
+
 /// A copy of UTF-8 text. NULL stands for "".
 pub(crate) unsafe fn string(source: *const c_char, name: &str) -> Result<String> {
     // SAFETY: the same contract.
@@ -55,6 +81,12 @@ pub(crate) unsafe fn path<'a>(path: *const c_char, name: &str) -> Result<&'a Pat
     Ok(Path::new(path))
 }
 
+/// Copies of `count` paths.
+pub(crate) unsafe fn paths(first: *const *const c_char, count: u32, name: &str) -> Result<Vec<PathBuf>> {
+    // SAFETY: the same contract.
+    unsafe { each(array(first, count as usize, name)?, |&own| Ok(path(own, &format!("a path in {name}"))?.into())) }
+}
+
 /// The `StructSize` with which a struct begins.
 pub(crate) unsafe fn struct_size<T>(source: *const T, name: &str) -> Result<usize> {
     check_array(source, 1, name)?;
@@ -70,22 +102,58 @@ pub(crate) unsafe fn struct_size<T>(source: *const T, name: &str) -> Result<usiz
 /// A struct that begins with `StructSize`, from a program built for this or any other version.
 /// What the caller's lacks is zero, and NULL lacks everything.
 pub(crate) unsafe fn growable<T: Zeroable>(source: *const T, name: &str) -> Result<T> {
-    let mut value = T::zeroed();
-    if source.is_null() {
-        return Ok(value);
+    // SAFETY: the same contract.
+    if source.is_null() { Ok(T::zeroed()) } else { unsafe { required_growable(source, name) } }
+}
+
+/// The same, but NULL is an error.
+pub(crate) unsafe fn required_growable<T: Zeroable>(source: *const T, name: &str) -> Result<T> {
+    // SAFETY: the struct is as long as it says.
+    unsafe { of_size(array(source.cast(), struct_size(source, name)?, name)?, name) }
+}
+
+/// What `read` makes of each of `count` such structs and its number. The first one's size is that of all.
+pub(crate) unsafe fn growables<T: Zeroable, U>(
+    first: *const T,
+    count: u32,
+    name: &str,
+    mut read: impl FnMut(usize, T) -> Result<U>,
+) -> Result<Vec<U>> {
+    // SAFETY: the same contract.
+    unsafe {
+        let size = if count == 0 { size_of::<T>() } else { struct_size(first, name)? };
+        let all = array(first.cast(), size.saturating_mul(count as usize), name)?;
+        each(all.chunks(size).enumerate(), |(number, bytes)| {
+            read(number, of_size(bytes, name)?).map_err(|failure| failure.within(format_args!("{name}[{number}]")))
+        })
     }
-    // SAFETY: the struct is as long as it says, any bytes are a `T`, and later fields have no padding.
+}
+
+/// The struct that a caller's `bytes` stand for. Any bytes must be a `T`.
+unsafe fn of_size<T: Zeroable>(bytes: &[MaybeUninit<u8>], name: &str) -> Result<T> {
+    let (mut value, (known, unknown)) = (T::zeroed(), bytes.split_at(bytes.len().min(size_of::<T>())));
+    // SAFETY: the known bytes fit, and later fields have no padding.
     let unknown = unsafe {
-        let size = struct_size(source, name)?;
-        let (source, known) = (source.cast::<u8>(), size.min(size_of::<T>()));
-        ptr::copy_nonoverlapping(source, (&raw mut value).cast(), known);
-        slice::from_raw_parts(source.add(known), size - known)
+        ptr::copy_nonoverlapping(known.as_ptr(), (&raw mut value).cast(), known.len());
+        unknown.assume_init_ref()
     };
     if unknown.iter().any(|&byte| byte != 0) {
         let message = format!("{name} sets a field that only a later version of the library knows");
         return Err(Failure { status: CMF_Status::CMF_ERROR_UNSUPPORTED, message });
     }
     Ok(value)
+}
+
+/// The number of one of the `count` things that an `owner` has.
+pub(crate) fn number(number: u32, count: usize, thing: &str, owner: &str) -> Result<usize> {
+    // A search that found nothing gave -1, and the message says so again.
+    let missing = || Failure::argument(format!("there is no {thing} {}: the {owner} has {count}", number as i32));
+    Some(number as usize).filter(|&number| number < count).ok_or_else(missing)
+}
+
+/// One of an owner's `things`.
+pub(crate) fn item<'a, T>(things: &'a [T], wanted: u32, thing: &str, owner: &str) -> Result<&'a T> {
+    number(wanted, things.len(), thing, owner).map(|number| &things[number])
 }
 
 /// What the number of an enumerator stands for, given the meanings in the enumerators' order.

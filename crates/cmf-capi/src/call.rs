@@ -1,11 +1,13 @@
 //! What surrounds every call: its status, its message, and the limit on threads.
 
 use std::ffi::c_char;
+use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use cmf::ErrorKind;
+use cmf_runtime::base::memory;
 
 use crate::message;
 
@@ -49,6 +51,11 @@ impl Failure {
     pub(crate) fn null(name: &str) -> Self {
         Self::argument(format!("{name} is NULL"))
     }
+
+    /// The same, as a failure in `what`.
+    pub(crate) fn within(self, what: impl Display) -> Self {
+        Self { message: format!("{what}: {}", self.message), ..self }
+    }
 }
 
 impl From<cmf::Error> for Failure {
@@ -84,6 +91,23 @@ pub(crate) fn call(body: impl FnOnce() -> Result<()>) -> CMF_Status {
     let Err(Failure { status, message }) = outcome else { return CMF_Status::CMF_OK };
     message::keep(&message);
     status
+}
+
+/// [`call`] for one that returns a value in place of a status, and `failed` if it has none.
+pub(crate) fn answer<T>(failed: T, body: impl FnOnce() -> Result<T>) -> T {
+    let mut answer = failed;
+    call(|| body().map(|found| answer = found));
+    answer
+}
+
+/// What `make` gives for each item, up to the first failure.
+pub(crate) fn each<T, U>(items: impl IntoIterator<Item = T>, mut make: impl FnMut(T) -> Result<U>) -> Result<Vec<U>> {
+    let items = items.into_iter();
+    let mut all = memory::with_capacity(items.size_hint().0)?;
+    for item in items {
+        memory::push(&mut all, make(item)?)?;
+    }
+    Ok(all)
 }
 
 /// The most threads for a call whose options ask for `requested`.

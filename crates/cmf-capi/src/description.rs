@@ -2,16 +2,16 @@
 
 use std::ffi::c_char;
 use std::ops::Range;
+use std::ptr;
 
 use cmf::{Bounds, Description, Format, Image, Layout, Semantic, View};
-use cmf_runtime::base::memory::{collect, push};
 
-use crate::call::Result;
+use crate::call::{Result, each};
 use crate::full_material::CMF_FullMaterial;
 use crate::image::{CMF_Image, lend_images};
 use crate::lender::Lender;
 use crate::material::CMF_Material;
-use crate::options::{AXES, FORMATS, LAYOUTS};
+use crate::options::{AXES, FORMATS, LAYOUTS, number_of};
 
 /// What an attribute of a vertex means.
 #[repr(C)]
@@ -80,6 +80,7 @@ pub struct CMF_Bounds {
 
 /// A range of the index buffer, counted in indices: one draw call.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct CMF_Range {
     /// Its first index.
     pub First: u32,
@@ -124,8 +125,8 @@ pub struct CMF_Info {
     pub Bounds: CMF_Bounds,
     /// The images that lie inside the model.
     pub ImageCount: u32,
-    /// The #CMF_Axis that is up in the buffers. Only version 2 records this and the next two, so for
-    /// other files they tell only what CMF_OpenOptions::Edits did.
+    /// The #CMF_Axis that is up in the buffers. Only versions 2 and 3 record this and the next two, so
+    /// for other files they tell only what CMF_OpenOptions::Edits did.
     pub Up: u32,
     /// 1 if the depth axis is mirrored and the winding reversed, else 0.
     pub LeftHanded: u32,
@@ -164,7 +165,7 @@ pub struct CMF_Part {
 /// A level of detail.
 #[repr(C)]
 pub struct CMF_Level {
-    /// The indices of each of the CMF_Info::PartCount parts.
+    /// The indices of each part.
     pub Parts: *const CMF_Range,
     /// The indices of all parts.
     pub Indices: CMF_Range,
@@ -182,7 +183,7 @@ pub(crate) struct Described {
     pub(crate) images: Vec<CMF_Image>,
     pub(crate) levels: Vec<CMF_Level>,
     /// What the structs point to.
-    _owned: (Lender, Vec<CMF_Range>),
+    _owned: Lender,
 }
 
 impl Described {
@@ -191,28 +192,18 @@ impl Described {
         let model = view.description();
         let mut lender = Lender::default();
         let images = lend_images(view.images().iter().map(Image::borrowed), &mut lender)?;
-        let (mut parts, mut materials, mut full_materials, mut ranges) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (part, indices) in model.parts.iter().zip(&model.levels[0].ranges) {
-            let Material = part.material.map_or(-1, |material| material as i32);
-            let Name = lender.text(&part.name)?;
-            push(&mut parts, CMF_Part { Name, Material, Indices: range(indices), Bounds: bounds(part.bounds) })?;
-        }
-        for material in &model.materials {
-            push(&mut materials, CMF_Material::new(material, &mut lender)?)?;
-            push(&mut full_materials, CMF_FullMaterial::new(material, &images, &mut lender)?)?;
-        }
-        for indices in model.levels.iter().flat_map(|level| &level.ranges) {
-            push(&mut ranges, range(indices))?;
-        }
-        let levels = collect(model.levels.iter().zip(ranges.chunks(parts.len())).map(|(level, parts)| CMF_Level {
-            Parts: parts.as_ptr(),
-            Indices: range(&level.indices()),
-            Error: level.error,
-        }))?;
-        let attributes = Semantic::ALL.map(|semantic| attribute(model, semantic));
-        let info = info(view, format, layout, pad_indices);
-        Ok(Self { info, attributes, parts, materials, full_materials, images, levels, _owned: (lender, ranges) })
+        Ok(Self {
+            info: info(view, format, layout, pad_indices),
+            attributes: attributes(model),
+            parts: each(model.parts.iter().zip(&model.levels[0].ranges), |(part, indices)| {
+                Ok(CMF_Part::new(lender.text(&part.name)?, part.material, range(indices, 0), part.bounds))
+            })?,
+            materials: each(&model.materials, |material| CMF_Material::new(material, &mut lender))?,
+            full_materials: each(&model.materials, |material| CMF_FullMaterial::new(material, &images, &mut lender))?,
+            images,
+            levels: lend_levels(model, 0, &mut lender)?,
+            _owned: lender,
+        })
     }
 }
 
@@ -223,8 +214,8 @@ fn info(view: &View, format: Format, layout: Option<Layout>, pad_indices: bool) 
     // A program that did not ask for padding may count its indices by their bytes.
     let unpadded = model.index_count() as u64 * model.index_size() as u64;
     CMF_Info {
-        Format: FORMATS.iter().position(|&known| known == Some(format)).unwrap_or(0) as u32,
-        Layout: LAYOUTS.iter().position(|&known| known == layout).unwrap_or(0) as u32,
+        Format: number_of(Some(format), &FORMATS),
+        Layout: number_of(layout, &LAYOUTS),
         Packed: view.is_packed().into(),
         TriangleCount: model.triangle_count() as u32,
         VertexCount: model.vertex_count,
@@ -238,29 +229,60 @@ fn info(view: &View, format: Format, layout: Option<Layout>, pad_indices: bool) 
         VertexBytes: size(model.vertex_bytes()),
         FloatVertexBytes: float_stride.saturating_mul(model.vertex_count as usize),
         IndexBytes: size(if pad_indices { model.index_bytes() } else { unpadded }),
-        Bounds: bounds(model.bounds),
+        Bounds: model.bounds.into(),
         ImageCount: view.images().len() as u32,
-        Up: AXES.iter().position(|&known| known == model.conventions.up).unwrap_or(0) as u32,
+        Up: number_of(model.conventions.up, &AXES),
         LeftHanded: model.conventions.left_handed.into(),
         FlipV: model.conventions.flip_v.into(),
     }
 }
 
-fn attribute(model: &Description, semantic: Semantic) -> Option<CMF_Attribute> {
-    let stored = model.layout.attribute(semantic)?;
-    Some(CMF_Attribute {
-        Format: stored.format as u32,
-        Offset: stored.offset as u32,
-        FloatOffset: model.layout.as_floats().attribute(semantic)?.offset as u32,
-        Scale: stored.scale(),
-        Bias: stored.bias(),
+/// The attribute with each meaning.
+pub(crate) fn attributes(model: &Description) -> [Option<CMF_Attribute>; Semantic::ALL.len()] {
+    let floats = model.layout.as_floats();
+    Semantic::ALL.map(|semantic| {
+        let stored = model.layout.attribute(semantic)?;
+        Some(CMF_Attribute {
+            Format: stored.format as u32,
+            Offset: stored.offset as u32,
+            FloatOffset: floats.attribute(semantic)?.offset as u32,
+            Scale: stored.scale(),
+            Bias: stored.bias(),
+        })
     })
 }
 
-fn range(indices: &Range<u32>) -> CMF_Range {
-    CMF_Range { First: indices.start, Count: indices.end - indices.start }
+/// One of the [`attributes`], or NULL.
+pub(crate) fn find_attribute(attributes: &[Option<CMF_Attribute>], semantic: u32) -> *const CMF_Attribute {
+    attributes.get(semantic as usize).and_then(Option::as_ref).map_or(ptr::null(), ptr::from_ref)
 }
 
-fn bounds(Bounds { min, max }: Bounds) -> CMF_Bounds {
-    CMF_Bounds { Min: min, Max: max }
+/// The levels of a model whose indices begin at `first`.
+pub(crate) fn lend_levels(model: &Description, first: u32, lender: &mut Lender) -> Result<Vec<CMF_Level>> {
+    each(&model.levels, |level| {
+        let Parts = lender.array(level.ranges.iter().map(|indices| range(indices, first)))?;
+        Ok(CMF_Level { Parts, Indices: range(&level.indices(), first), Error: level.error })
+    })
+}
+
+/// Some indices of a model whose own begin at `first`.
+pub(crate) fn range(indices: &Range<u32>, first: u32) -> CMF_Range {
+    CMF_Range { First: first + indices.start, Count: indices.end - indices.start }
+}
+
+/// A number, or -1 for none.
+pub(crate) fn signed(number: Option<usize>) -> i32 {
+    number.map_or(-1, |number| number as i32)
+}
+
+impl CMF_Part {
+    pub(crate) fn new(Name: *const c_char, material: Option<usize>, Indices: CMF_Range, bounds: Bounds) -> Self {
+        Self { Name, Material: signed(material), Indices, Bounds: bounds.into() }
+    }
+}
+
+impl From<Bounds> for CMF_Bounds {
+    fn from(Bounds { min, max }: Bounds) -> Self {
+        Self { Min: min, Max: max }
+    }
 }

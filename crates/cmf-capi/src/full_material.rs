@@ -7,8 +7,8 @@ use std::ffi::c_char;
 use bytemuck::Zeroable;
 use cmf::{AlphaMode, ImageSlot, Material};
 
-use crate::arguments::{choice, growable, string};
-use crate::call::Result;
+use crate::arguments::{array, choice, growable, required_growable, string};
+use crate::call::{Result, each};
 use crate::image::{CMF_Image, GivenImages};
 use crate::lender::Lender;
 use crate::texture::CMF_Texture;
@@ -75,6 +75,17 @@ pub struct CMF_FullMaterial {
     pub OpacityTexture: *const CMF_Texture,
 }
 
+/// Copies of `count` materials that count into `images`, under the contract of [`crate::arguments`].
+pub(crate) unsafe fn read_materials(
+    first: *const *const CMF_FullMaterial,
+    count: u32,
+    name: &str,
+    images: &mut GivenImages,
+) -> Result<Vec<Material>> {
+    // SAFETY: the same contract.
+    unsafe { each(array(first, count as usize, name)?, |&own| required_growable(own, "FullMaterial")?.read(images)) }
+}
+
 impl CMF_FullMaterial {
     /// It points into `images`, which are its model's.
     pub(crate) fn new(material: &Material, images: &[CMF_Image], lender: &mut Lender) -> Result<Self> {
@@ -103,7 +114,7 @@ impl CMF_FullMaterial {
     }
 
     /// A copy that counts into `images`, under the contract of [`crate::arguments`].
-    pub(crate) unsafe fn read(mut self, images: &mut GivenImages) -> Result<Material> {
+    unsafe fn read(mut self, images: &mut GivenImages) -> Result<Material> {
         let (default, exact_zeros) = (Material::default(), self.ExactZeros != 0);
         let or = |value: f32, default| if value == 0.0 && !exact_zeros { default } else { value };
         let mut material = Material {

@@ -1,15 +1,15 @@
-//! Writing a scene: placed copies of the caller's meshes.
+//! Writing placed copies of the caller's meshes.
 
 use std::collections::HashMap;
 use std::ffi::c_char;
 
-use cmf::{Instance, Limits, Mesh, combine};
+use cmf::{Instance, Layout, Limits, Saved, arrange, combine};
 use cmf_runtime::base::memory::push;
 
-use crate::arguments::{array, text};
+use crate::arguments::{array, required_growable, text};
 use crate::call::{CMF_Status, Failure, Result, call};
 use crate::mesh::CMF_Mesh;
-use crate::write::{CMF_WriteOptions, copy_mesh, write};
+use crate::write::{CMF_WriteOptions, Output, write};
 use crate::written::CMF_Written;
 
 /// A copy of a mesh, somewhere in a scene.
@@ -29,6 +29,8 @@ pub struct CMF_Instance {
 /// part for each name and material, and equal materials become one. A mesh that lacks an attribute
 /// of another gets white colours, or zeros.
 ///
+/// With `CMF_LAYOUT_V3` nothing is baked: each instance is a node, and each mesh is stored once.
+///
 /// @param Path The file to write.
 /// @param Instances The scene. It is only read, and only during the call.
 /// @param Count The number of instances, at least 1.
@@ -44,21 +46,23 @@ pub unsafe extern "C" fn CMF_WriteInstances(
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented.
     call(|| unsafe {
-        write(Path, |threads| combined(array(Instances, Count as usize, "Instances")?, threads), Options, OutWritten)
+        write(Path, Options, OutWritten, |output| save(array(Instances, Count as usize, "Instances")?, output))
     })
 }
 
 /// Has the contract of [`crate::arguments`].
-unsafe fn combined(given: &[CMF_Instance], threads: usize) -> Result<Mesh> {
+unsafe fn save(given: &[CMF_Instance], output: Output) -> Result<Saved> {
     let (mut meshes, mut instances) = (HashMap::new(), Vec::new());
     for instance in given {
         if !meshes.contains_key(&instance.Mesh) {
             // SAFETY: the same contract.
-            let (name, mesh) = unsafe { (text(instance.Name, "an instance's name")?, copy_mesh(instance.Mesh)) };
-            let named = |failure: Failure| Failure {
-                message: format!("\"{}\": {}", cmf::printable(name), failure.message),
-                ..failure
+            let (name, mesh) = unsafe {
+                (
+                    text(instance.Name, "an instance's name")?,
+                    required_growable(instance.Mesh, "Mesh").and_then(|mesh| mesh.copy()),
+                )
             };
+            let named = |failure: Failure| failure.within(format_args!("\"{}\"", cmf::printable(name)));
             meshes.try_reserve(1).map_err(cmf::Error::from)?;
             meshes.insert(instance.Mesh, mesh.map_err(named)?);
         }
@@ -69,5 +73,15 @@ unsafe fn combined(given: &[CMF_Instance], threads: usize) -> Result<Mesh> {
         let transform = instance.Transform.map(f64::from);
         push(&mut instances, Instance { mesh: &meshes[&instance.Mesh], name, transform })?;
     }
-    Ok(combine(&instances, &Limits::default(), threads)?)
+    let (limits, threads) = (&Limits::default(), output.options.threads);
+    // The copies of the meshes are not needed while saving.
+    if output.options.layout == Some(Layout::V3) {
+        let scene = arrange(&instances, limits, threads)?;
+        drop(meshes);
+        output.save_scene(scene)
+    } else {
+        let mesh = combine(&instances, limits, threads)?;
+        drop(meshes);
+        output.save_mesh(mesh)
+    }
 }

@@ -22,11 +22,15 @@ mod instances;
 
 mod parts;
 
+mod scene;
+
 mod allocator;
 mod arguments;
+mod buffers;
 mod description;
 mod full_material;
 mod image;
+mod lazy;
 mod lender;
 mod material;
 mod mesh;

@@ -8,9 +8,9 @@ use cmf::{Attribute, Material, Mesh, Part};
 use cmf_runtime::base::memory::push;
 use cmf_runtime::base::parallel::tabulate;
 
-use crate::arguments::{array, growable, string, struct_size};
-use crate::call::{Failure, Result};
-use crate::full_material::CMF_FullMaterial;
+use crate::arguments::{array, string};
+use crate::call::{Failure, Result, each};
+use crate::full_material::{CMF_FullMaterial, read_materials};
 use crate::image::GivenImages;
 use crate::material::CMF_Material;
 
@@ -80,6 +80,14 @@ pub struct CMF_Mesh {
 impl CMF_Mesh {
     /// The mesh borrows the bytes of the caller's images.
     pub(crate) unsafe fn copy(&self) -> Result<Mesh> {
+        let mut images = GivenImages::default();
+        // SAFETY: the same contract.
+        let (mesh, materials, parts) = unsafe { (self.triangles()?, self.materials(&mut images)?, self.parts()?) };
+        Ok(mesh.with_parts(parts, materials)?.with_images(images.all))
+    }
+
+    /// Its attributes, in one part.
+    pub(crate) unsafe fn triangles(&self) -> Result<Mesh> {
         let mut arrays = Arrays { corners: (self.TriangleCount as usize).saturating_mul(3), lists: Vec::new() };
         // SAFETY: the same contract.
         unsafe {
@@ -89,32 +97,21 @@ impl CMF_Mesh {
             mesh = arrays.attribute(&self.Tangents, "Tangents")?.into_iter().try_fold(mesh, Mesh::with_tangents)?;
             mesh = arrays.attribute(&self.UVs, "UVs")?.into_iter().try_fold(mesh, Mesh::with_uvs)?;
             mesh = arrays.attribute(&self.SecondUVs, "SecondUVs")?.into_iter().try_fold(mesh, Mesh::with_second_uvs)?;
-            mesh = arrays.attribute(&self.Colors, "Colors")?.into_iter().try_fold(mesh, Mesh::with_colors)?;
-            let mut images = GivenImages::default();
-            let materials = self.materials(&mut images)?;
-            Ok(mesh.with_parts(self.parts()?, materials)?.with_images(images.all))
+            Ok(arrays.attribute(&self.Colors, "Colors")?.into_iter().try_fold(mesh, Mesh::with_colors)?)
         }
     }
 
     unsafe fn materials(&self, images: &mut GivenImages) -> Result<Vec<Material>> {
-        let (mut materials, count) = (Vec::new(), self.MaterialCount as usize);
         // SAFETY: the same contract.
         unsafe {
-            if self.FullMaterials.is_null() {
-                for material in array(self.Materials, count, "Materials")? {
-                    push(&mut materials, material.read()?)?;
-                }
-            } else {
-                for &material in array(self.FullMaterials, count, "FullMaterials")? {
-                    struct_size(material, "FullMaterial")?;
-                    push(&mut materials, growable(material, "FullMaterial")?.read(images)?)?;
-                }
+            match self.FullMaterials.is_null() {
+                true => each(array(self.Materials, self.MaterialCount as usize, "Materials")?, |basic| basic.read()),
+                false => read_materials(self.FullMaterials, self.MaterialCount, "FullMaterials", images),
             }
         }
-        Ok(materials)
     }
 
-    unsafe fn parts(&self) -> Result<Vec<Part>> {
+    pub(crate) unsafe fn parts(&self) -> Result<Vec<Part>> {
         let (mut parts, mut first, triangles) = (Vec::new(), 0usize, self.TriangleCount as usize);
         // SAFETY: the same contract.
         for part in unsafe { array(self.Parts, self.PartCount as usize, "Parts") }? {

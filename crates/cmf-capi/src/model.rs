@@ -1,15 +1,15 @@
 //! Asking an open model for what it holds.
 
 use std::ffi::c_void;
-use std::sync::PoisonError;
-use std::{ptr, slice};
+use std::ptr;
 
 use cmf::View;
 use cmf_runtime::base::memory::zeroed;
 
-use crate::arguments::check_array;
-use crate::call::{CMF_Status, Failure, Result, call};
-use crate::description::{CMF_Attribute, CMF_Info, CMF_Level, CMF_Part, Described};
+use crate::arguments::item;
+use crate::buffers::{decode, give_buffers};
+use crate::call::{CMF_Status, Failure, Result, answer};
+use crate::description::{CMF_Attribute, CMF_Info, CMF_Level, CMF_Part, Described, find_attribute};
 use crate::full_material::CMF_FullMaterial;
 use crate::image::CMF_Image;
 use crate::material::CMF_Material;
@@ -24,51 +24,41 @@ pub extern "C" fn CMF_GetInfo(Model: Option<&CMF_Model>) -> *const CMF_Info {
 /// The attribute with a #CMF_Semantic, or NULL if the model has none.
 #[unsafe(no_mangle)]
 pub extern "C" fn CMF_GetAttribute(Model: Option<&CMF_Model>, Semantic: u32) -> *const CMF_Attribute {
-    lend(Model, |model| {
-        let found = model.attributes.get(Semantic as usize).and_then(Option::as_ref);
-        Ok(found.map_or(ptr::null(), ptr::from_ref))
-    })
+    answer(ptr::null(), || Ok(find_attribute(&required(Model)?.described.attributes, Semantic)))
 }
 
 /// A part, counted from 0, or NULL if there is no such part.
 #[unsafe(no_mangle)]
 pub extern "C" fn CMF_GetPart(Model: Option<&CMF_Model>, Part: u32) -> *const CMF_Part {
-    lend(Model, |model| item(&model.parts, Part, "part"))
+    lend(Model, |model| item(&model.parts, Part, "part", "model"))
 }
 
 /// The basics of a material, counted from 0, or NULL if there is no such material.
 #[unsafe(no_mangle)]
 pub extern "C" fn CMF_GetMaterial(Model: Option<&CMF_Model>, Material: u32) -> *const CMF_Material {
-    lend(Model, |model| item(&model.materials, Material, "material"))
+    lend(Model, |model| item(&model.materials, Material, "material", "model"))
 }
 
 /// All of a material, counted from 0, or NULL if there is no such material.
 #[unsafe(no_mangle)]
 pub extern "C" fn CMF_GetFullMaterial(Model: Option<&CMF_Model>, Material: u32) -> *const CMF_FullMaterial {
-    lend(Model, |model| item(&model.full_materials, Material, "material"))
+    lend(Model, |model| item(&model.full_materials, Material, "material", "model"))
 }
 
 /// An image inside the model, counted from 0, or NULL if there is no such image. It is not copied or decoded.
 #[unsafe(no_mangle)]
 pub extern "C" fn CMF_GetImage(Model: Option<&CMF_Model>, Image: u32) -> *const CMF_Image {
-    lend(Model, |model| item(&model.images, Image, "image"))
+    lend(Model, |model| item(&model.images, Image, "image", "model"))
 }
 
 /// A level of detail, from 0 for the full model to the coarsest, or NULL if there is no such level.
 #[unsafe(no_mangle)]
 pub extern "C" fn CMF_GetLevel(Model: Option<&CMF_Model>, Level: u32) -> *const CMF_Level {
-    lend(Model, |model| item(&model.levels, Level, "level"))
+    lend(Model, |model| item(&model.levels, Level, "level", "model"))
 }
 
-fn lend<T>(model: Option<&CMF_Model>, find: impl FnOnce(&Described) -> Result<*const T>) -> *const T {
-    let mut found = ptr::null();
-    call(|| find(&required(model)?.described).map(|item| found = item));
-    found
-}
-
-fn item<T>(items: &[T], number: u32, name: &str) -> Result<*const T> {
-    let missing = || Failure::argument(format!("there is no {name} {number}: the model has {}", items.len()));
-    items.get(number as usize).map(ptr::from_ref).ok_or_else(missing)
+fn lend<T>(model: Option<&CMF_Model>, find: impl FnOnce(&Described) -> Result<&T>) -> *const T {
+    answer(ptr::null(), || find(&required(model)?.described).map(ptr::from_ref))
 }
 
 fn required(model: Option<&CMF_Model>) -> Result<&CMF_Model> {
@@ -87,37 +77,28 @@ pub unsafe extern "C" fn CMF_GetBuffers(
     OutVertices: *mut *const c_void,
     OutIndices: *mut *const c_void,
 ) -> CMF_Status {
-    let mut buffers = [ptr::null(); 2];
-    let status = call(|| {
-        check_array(OutVertices, 1, "OutVertices")?;
-        check_array(OutIndices, 1, "OutIndices")?;
-        required(Model)?.buffers().map(|found| buffers = found)
-    });
-    for (out, buffer) in [OutVertices, OutIndices].into_iter().zip(buffers).filter(|(out, _)| !out.is_null()) {
-        // SAFETY: the pointer is as documented.
-        unsafe { out.write(buffer.cast()) };
-    }
-    status
+    // SAFETY: the pointers are as documented.
+    unsafe { give_buffers(OutVertices, OutIndices, || required(Model)?.buffers()) }
 }
 
 impl CMF_Model {
-    fn buffers(&self) -> Result<[*const u8; 2]> {
-        let (view, info) = (self.viewed.borrow_dependent(), &self.described.info);
+    fn view(&self) -> &View<'_> {
+        self.viewed.borrow_dependent()
+    }
+
+    fn buffers(&self) -> Result<[&[u8]; 2]> {
+        let (view, info) = (self.view(), &self.described.info);
         // A file from release 0.1 may lack the padding, and is then copied as a packed one is decoded.
         let indices = view.indices().filter(|indices| indices.len() >= info.IndexBytes);
-        if let Some((vertices, indices)) = view.vertices().zip(indices) {
-            return Ok([vertices.as_ptr(), indices.as_ptr()]);
+        if let Some(stored) = view.vertices().zip(indices) {
+            return Ok(stored.into());
         }
-        let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
-        let buffers = match &*unpacked {
-            Some(buffers) => buffers,
-            None => {
-                let (mut vertices, mut indices) = (zeroed(info.VertexBytes)?, zeroed(info.IndexBytes)?);
-                view.decode(&mut vertices, &mut indices)?;
-                unpacked.insert([vertices, indices])
-            }
-        };
-        Ok(buffers.each_ref().map(|buffer| buffer.as_ptr()))
+        let unpacked = self.unpacked.get(|| {
+            let (mut vertices, mut indices) = (zeroed(info.VertexBytes)?, zeroed(info.IndexBytes)?);
+            view.decode(&mut vertices, &mut indices)?;
+            Ok([vertices, indices])
+        })?;
+        Ok(unpacked.each_ref().map(Vec::as_slice))
     }
 }
 
@@ -136,12 +117,9 @@ pub unsafe extern "C" fn CMF_Decode(
     Indices: *mut c_void,
     IndexBytes: usize,
 ) -> CMF_Status {
+    let fill = |vertices: &mut _, indices: &mut _| Ok(required(Model)?.view().decode(vertices, indices)?);
     // SAFETY: the pointers are as documented.
-    unsafe {
-        decode(Model, (Vertices, VertexBytes), (Indices, IndexBytes), |view, vertices, indices| {
-            view.decode(vertices, indices)
-        })
-    }
+    unsafe { decode((Vertices, VertexBytes), (Indices, IndexBytes), fill) }
 }
 
 /// As CMF_Decode(), but each attribute is plain floats that need no scale or bias: three for a
@@ -160,29 +138,7 @@ pub unsafe extern "C" fn CMF_DecodeFloats(
     Indices: *mut c_void,
     IndexBytes: usize,
 ) -> CMF_Status {
+    let fill = |vertices: &mut _, indices: &mut _| Ok(required(Model)?.view().decode_floats(vertices, indices)?);
     // SAFETY: the pointers are as documented.
-    unsafe {
-        decode(Model, (Vertices, VertexBytes), (Indices, IndexBytes), |view, vertices, indices| {
-            view.decode_floats(vertices, indices)
-        })
-    }
-}
-
-unsafe fn decode(
-    model: Option<&CMF_Model>,
-    vertices: (*mut c_void, usize),
-    indices: (*mut c_void, usize),
-    fill: fn(&View, &mut [u8], &mut [u8]) -> cmf::Result<()>,
-) -> CMF_Status {
-    let buffer = |(start, len): (*mut c_void, usize), name| {
-        // SAFETY: the caller vouches for the memory, and the rest has been checked.
-        check_array(start.cast::<u8>(), len, name).map(|()| unsafe { slice::from_raw_parts_mut(start.cast(), len) })
-    };
-    call(|| {
-        Ok(fill(
-            required(model)?.viewed.borrow_dependent(),
-            buffer(vertices, "Vertices")?,
-            buffer(indices, "Indices")?,
-        )?)
-    })
+    unsafe { decode((Vertices, VertexBytes), (Indices, IndexBytes), fill) }
 }

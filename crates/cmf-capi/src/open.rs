@@ -2,7 +2,6 @@
 
 use std::ffi::{c_char, c_void};
 use std::ptr;
-use std::sync::Mutex;
 
 use bytemuck::Zeroable;
 use cmf::{Limits, LoadOptions, Source, View, Viewable};
@@ -10,6 +9,7 @@ use cmf::{Limits, LoadOptions, Source, View, Viewable};
 use crate::arguments::{array, check_array, choice, growable, path};
 use crate::call::{CMF_Status, Result, call, threads};
 use crate::description::Described;
+use crate::lazy::Lazy;
 use crate::options::{CMF_Edits, FORMATS, edits, limit};
 
 /// An open model: one interleaved vertex buffer, one index buffer, and what describes them.
@@ -19,8 +19,8 @@ use crate::options::{CMF_Edits, FORMATS, edits, limit};
 pub struct CMF_Model {
     pub(crate) described: Described,
     pub(crate) viewed: Viewed,
-    /// The vertices and indices of a packed model, once they have been asked for.
-    pub(crate) unpacked: Mutex<Option<[Vec<u8>; 2]>>,
+    /// The vertices and indices of a packed model.
+    pub(crate) unpacked: Lazy<[Vec<u8>; 2]>,
 }
 
 self_cell::self_cell! {
@@ -33,13 +33,14 @@ self_cell::self_cell! {
 }
 
 impl CMF_Model {
-    fn new(memory: Viewable<'static>, pad_indices: bool) -> Result<Self> {
+    fn new(source: Source<'static>, options: &LoadOptions, given: &CMF_OpenOptions) -> Result<Self> {
+        let memory = Viewable::load(source, options)?;
         let (format, layout) = (memory.format, memory.layout);
         let viewed = Viewed::try_new(memory, |memory| memory.view())?;
         Ok(Self {
-            described: Described::new(viewed.borrow_dependent(), format, layout, pad_indices)?,
+            described: Described::new(viewed.borrow_dependent(), format, layout, given.PadIndices != 0)?,
             viewed,
-            unpacked: Mutex::default(),
+            unpacked: Lazy::new(),
         })
     }
 }
@@ -102,7 +103,7 @@ impl CMF_OpenOptions {
 }
 
 /// Opens and validates a model. A version 2 file gives its buffers as they are, and any other
-/// format is welded into float vertices.
+/// format is welded into float vertices. A scene is baked into one mesh.
 ///
 /// @param Path The file to read. It is not kept open.
 /// @param Options NULL for the defaults.
@@ -114,7 +115,11 @@ pub unsafe extern "C" fn CMF_Open(
     OutModel: *mut *mut CMF_Model,
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented, and a model does not keep its path.
-    call(|| unsafe { open(path(Path, "Path").map(Source::Path), Options, OutModel) })
+    call(|| unsafe {
+        open(Options, OutModel, "OutModel", |options, given| {
+            CMF_Model::new(Source::Path(path(Path, "Path")?), options, given)
+        })
+    })
 }
 
 /// Opens a model in memory, as CMF_Open() does. Version 2 is not copied.
@@ -132,32 +137,41 @@ pub unsafe extern "C" fn CMF_OpenMemory(
     OutModel: *mut *mut CMF_Model,
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented, so the bytes outlive the model.
-    call(|| unsafe { open(array(Data.cast(), Size, "Data").map(Source::Bytes), Options, OutModel) })
-}
-
-unsafe fn open(
-    source: Result<Source<'static>>,
-    options: *const CMF_OpenOptions,
-    out: *mut *mut CMF_Model,
-) -> Result<()> {
-    check_array(out, 1, "OutModel")?;
-    // SAFETY: the pointers are as documented.
-    let (source, options, pad_indices) = unsafe {
-        out.write(ptr::null_mut());
-        let (source, given) = (source?, growable(options, "Options")?);
-        (source, given.read()?, given.PadIndices != 0)
-    };
-    let model = Box::new(CMF_Model::new(Viewable::load(source, &options)?, pad_indices)?);
-    // SAFETY: the pointer is as documented.
-    unsafe { out.write(Box::into_raw(model)) };
-    Ok(())
+    call(|| unsafe {
+        open(Options, OutModel, "OutModel", |options, given| {
+            CMF_Model::new(Source::Bytes(array(Data.cast(), Size, "Data")?), options, given)
+        })
+    })
 }
 
 /// Releases a model and all that it gave. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn CMF_Close(Model: *mut CMF_Model) {
-    if !Model.is_null() {
-        // SAFETY: it came from `open`, and the caller is done with it.
-        drop(unsafe { Box::from_raw(Model) });
+    // SAFETY: it came from `open`, and the caller is done with it.
+    unsafe { close(Model) }
+}
+
+/// Gives the caller what `make` does with the options, or NULL, under the contract of [`crate::arguments`].
+pub(crate) unsafe fn open<T>(
+    options: *const CMF_OpenOptions,
+    out: *mut *mut T,
+    name: &str,
+    make: impl FnOnce(&LoadOptions, &CMF_OpenOptions) -> Result<T>,
+) -> Result<()> {
+    check_array(out, 1, name)?;
+    // SAFETY: the same contract.
+    unsafe {
+        out.write(ptr::null_mut());
+        let given = growable(options, "Options")?;
+        out.write(Box::into_raw(Box::new(make(&given.read()?, &given)?)));
+    }
+    Ok(())
+}
+
+/// Releases what [`open`] gave, which nothing may use again.
+pub(crate) unsafe fn close<T>(opened: *mut T) {
+    if !opened.is_null() {
+        // SAFETY: it came from a box.
+        drop(unsafe { Box::from_raw(opened) });
     }
 }

@@ -7,8 +7,8 @@ use std::ffi::c_char;
 use bytemuck::Zeroable;
 use cmf::{Axis, Edits, Format, Layout, Normals};
 
-use crate::arguments::{array, choice, growable, string};
-use crate::call::Result;
+use crate::arguments::{array, choice, growable, paths, string};
+use crate::call::{Result, each};
 
 /// A file format. Those from OBJ on are in the library only if it was built with them.
 #[repr(C)]
@@ -58,7 +58,7 @@ pub(crate) const FORMATS: [Option<Format>; 11] = {
 /// A layout of CMF.
 #[repr(C)]
 pub enum CMF_Layout {
-    /// Classic when writing CMF. The only choice for other formats.
+    /// In CMF a scene gets version 3. A mesh gets version 2 if it is quantised or has levels of detail, or else classic.
     CMF_LAYOUT_DEFAULT = 0,
     /// Three arrays with no indices.
     CMF_LAYOUT_CLASSIC = 1,
@@ -66,7 +66,7 @@ pub enum CMF_Layout {
     CMF_LAYOUT_V1 = 2,
     /// GPU buffers with parts, materials, levels of detail and a checksum.
     CMF_LAYOUT_V2 = 3,
-    /// A whole scene of such buffers.
+    /// A whole scene of such buffers. A mesh gets a node for each name among its parts. It suits a `.glb` too.
     CMF_LAYOUT_V3 = 4,
 }
 
@@ -129,6 +129,23 @@ pub struct CMF_Edits {
     pub FlipV: u32,
     /// Must be 0.
     pub Reserved: u32,
+    /// The number of patterns in #Exclude.
+    pub ExcludeCount: u32,
+    /// The number of paths in #AddClips.
+    pub AddClipsCount: u32,
+    /// Leaves out the objects whose name matches one of these, even if #Only names them.
+    pub Exclude: *const *const c_char,
+    /// Files whose clips are added to a scene's own. Their nodes are matched by name.
+    pub AddClips: *const *const c_char,
+    /// Gives a scene the pose of the clip with this name, or else with this number, such as "0". NULL for none.
+    pub Clip: *const c_char,
+    /// The seconds into that clip. Past its end, the last pose holds.
+    pub Time: f64,
+}
+
+/// The number of the enumerator that means `value`, given the meanings in the enumerators' order.
+pub(crate) fn number_of<T: PartialEq>(value: T, meanings: &[T]) -> u32 {
+    meanings.iter().position(|known| *known == value).unwrap_or(0) as u32
 }
 
 /// A limit for which 0 means the default.
@@ -140,15 +157,19 @@ pub(crate) fn limit(given: u64, default: u64) -> u64 {
 pub(crate) unsafe fn edits(edits: *const CMF_Edits) -> Result<Edits> {
     // SAFETY: the same contract.
     let edits = unsafe { growable(edits, "Edits") }?;
-    let mut only = Vec::new();
     // SAFETY: the same contract.
-    for &pattern in unsafe { array(edits.Only, edits.OnlyCount as usize, "Only") }? {
-        // SAFETY: the same contract.
-        cmf_runtime::base::memory::push(&mut only, unsafe { string(pattern, "a pattern in Only") }?)?;
-    }
+    let patterns = |first: *const *const c_char, count: u32, name| unsafe {
+        each(array(first, count as usize, name)?, |&pattern| string(pattern, &format!("a pattern in {name}")))
+    };
     choice(edits.Reserved, &[()], "Reserved")?;
     Ok(Edits {
-        only,
+        only: patterns(edits.Only, edits.OnlyCount, "Only")?,
+        exclude: patterns(edits.Exclude, edits.ExcludeCount, "Exclude")?,
+        // SAFETY: the same contract.
+        add_clips: unsafe { paths(edits.AddClips, edits.AddClipsCount, "AddClips") }?,
+        // SAFETY: the same contract.
+        clip: (!edits.Clip.is_null()).then(|| unsafe { string(edits.Clip, "Clip") }).transpose()?,
+        time: edits.Time,
         normals: choice(edits.Normals, &[Normals::Complete, Normals::AsStored, Normals::Recompute], "Normals")?,
         crease_angle: (edits.UseCreaseAngle != 0).then_some(edits.CreaseAngle),
         tangents: edits.Tangents != 0,

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::ptr;
 
 use bytemuck::Zeroable;
-use cmf::{Attributes, Images, Limits, Mesh, Quantization, SaveOptions};
-use cmf_runtime::base::memory::push;
+use cmf::scene::SceneData;
+use cmf::{Attributes, Images, Limits, LoadOptions, Mesh, Quantization, SaveOptions, Saved};
 use cmf_runtime::base::parallel::with_threads;
 
-use crate::arguments::{array, choice, growable, path, string, struct_size};
+use crate::arguments::{choice, growable, path, paths, required_growable, string, struct_size};
 use crate::call::{CMF_Status, Failure, Result, call, threads};
 use crate::mesh::CMF_Mesh;
 use crate::options::{CMF_Edits, FORMATS, LAYOUTS, edits, limit};
@@ -50,7 +50,8 @@ const IMAGES: [Option<Images>; 5] =
 
 /// How to write a model. An option that cannot apply to the format is an error.
 ///
-/// What `cmf --pack` does is #Layout `CMF_LAYOUT_V2` with #Quantize and #Compress.
+/// What `cmf --pack` does is #Layout `CMF_LAYOUT_V2` with #Quantize and #Compress. What is said here of
+/// version 2 holds for version 3 too.
 #[repr(C)]
 #[derive(Zeroable)]
 pub struct CMF_WriteOptions {
@@ -98,20 +99,25 @@ pub struct CMF_WriteOptions {
     pub ImageFolders: *const *const c_char,
     /// The pixels in an image that is decoded for a `.glb`, if the library was built to. 0 means the default.
     pub MaxPixels: u64,
+    /// In a scene, the most joints that move one vertex, from 1 to 8. 0 means 8.
+    pub Influences: u64,
+    /// When quantising a scene, the farthest that a clip may take a vertex from your pose, in model units. 0 means
+    /// 1/2000 of the model's longest side.
+    pub ClipError: f64,
 }
 
 impl CMF_WriteOptions {
     /// The library's options, under the contract of [`crate::arguments`].
     unsafe fn read(&self) -> Result<SaveOptions> {
-        let small = |value: u32, name| {
+        let small = |value: u64, name| {
             let value = u8::try_from(value).map_err(|_| Failure::argument(format!("{name} cannot be {value}")));
             value.map(|value| (value != 0).then_some(value))
         };
         let quantization = Quantization {
-            position_bits: small(self.PositionBits, "PositionBits")?.unwrap_or(0),
+            position_bits: small(self.PositionBits.into(), "PositionBits")?.unwrap_or(0),
             grid: (self.Grid != 0.0).then_some(self.Grid),
-            uv_bits: small(self.UVBits, "UVBits")?.unwrap_or(0),
-            normal_bits: small(self.NormalBits, "NormalBits")?.unwrap_or(0),
+            uv_bits: small(self.UVBits.into(), "UVBits")?.unwrap_or(0),
+            normal_bits: small(self.NormalBits.into(), "NormalBits")?.unwrap_or(0),
         };
         if self.Quantize == 0 && (self.Grid != 0.0 || self.PositionBits | self.UVBits | self.NormalBits != 0) {
             return Err(Failure::argument("Grid, PositionBits, UVBits and NormalBits need Quantize"));
@@ -123,9 +129,11 @@ impl CMF_WriteOptions {
             format: choice(self.Format, &FORMATS, "Format")?,
             layout: choice(self.Layout, &LAYOUTS, "Layout")?,
             compress: self.Compress != 0,
-            level: small(self.Level, "Level")?,
+            level: small(self.Level.into(), "Level")?,
             quantize: (self.Quantize != 0).then_some(quantization),
-            lods: small(self.Lods, "Lods")?.unwrap_or(0),
+            lods: small(self.Lods.into(), "Lods")?.unwrap_or(0),
+            influences: small(self.Influences, "Influences")?,
+            clip_error: (self.ClipError != 0.0).then_some(self.ClipError),
             attributes: Attributes {
                 normals: keeps(CMF_Omit::CMF_OMIT_NORMALS),
                 uvs: keeps(CMF_Omit::CMF_OMIT_UVS),
@@ -142,14 +150,11 @@ impl CMF_WriteOptions {
 
     /// The folders of a mesh that goes to `output`, under the contract of [`crate::arguments`].
     unsafe fn image_folders(&self, output: &Path) -> Result<Vec<PathBuf>> {
-        let named = |folder: &Path| if folder.as_os_str().is_empty() { ".".into() } else { folder.to_owned() };
-        let mut folders = Vec::new();
         // SAFETY: the same contract.
-        for &folder in unsafe { array(self.ImageFolders, self.ImageFolderCount as usize, "ImageFolders") }? {
-            // SAFETY: the same contract.
-            push(&mut folders, named(unsafe { path(folder, "a folder in ImageFolders") }?))?;
-        }
-        Ok(if folders.is_empty() { Vec::from_iter(output.parent().map(named)) } else { folders })
+        let mut folders = unsafe { paths(self.ImageFolders, self.ImageFolderCount, "ImageFolders") }?;
+        folders.extend(output.parent().filter(|_| self.ImageFolderCount == 0).map(PathBuf::from));
+        folders.iter_mut().filter(|folder| folder.as_os_str().is_empty()).for_each(|folder| folder.push("."));
+        Ok(folders)
     }
 }
 
@@ -167,32 +172,47 @@ pub unsafe extern "C" fn CMF_Write(
     OutWritten: *mut CMF_Written,
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented.
-    call(|| unsafe { write(Path, |_| copy_mesh(Mesh), Options, OutWritten) })
+    call(|| unsafe {
+        write(Path, Options, OutWritten, |output| output.save_mesh(required_growable(Mesh, "Mesh")?.copy()?))
+    })
 }
 
-/// Has the contract of [`crate::arguments`].
-pub(crate) unsafe fn copy_mesh(mesh: *const CMF_Mesh) -> Result<Mesh> {
-    // SAFETY: the same contract.
-    unsafe { struct_size(mesh, "Mesh").and_then(|_| growable(mesh, "Mesh")?.copy()) }
+/// A file to write, with the caller's options.
+pub(crate) struct Output<'a> {
+    path: &'a Path,
+    folders: Vec<PathBuf>,
+    load: LoadOptions,
+    pub(crate) options: SaveOptions,
 }
 
-/// Edits and saves what `make` returns, under the contract of [`crate::arguments`].
+impl Output<'_> {
+    pub(crate) fn save_mesh(self, mesh: Mesh) -> Result<Saved> {
+        let Self { path, folders, load, options } = self;
+        let mesh = mesh.with_image_folders(folders, &load.limits);
+        Ok(cmf::save(&cmf::edit(mesh, &load.edits.for_output(options.attributes), load.threads)?, path, &options)?)
+    }
+
+    pub(crate) fn save_scene(self, scene: SceneData) -> Result<Saved> {
+        Ok(cmf::save_scene_with_folders(scene, self.folders, self.path, &self.load, &self.options)?)
+    }
+}
+
+/// Lets `save` write to `target`, and reports what it wrote, under the contract of [`crate::arguments`].
 pub(crate) unsafe fn write(
     target: *const c_char,
-    make: impl FnOnce(usize) -> Result<Mesh>,
     given: *const CMF_WriteOptions,
     out: *mut CMF_Written,
+    save: impl FnOnce(Output) -> Result<Saved>,
 ) -> Result<()> {
     // SAFETY: the same contract.
     unsafe {
         let (path, given) = (path(target, "Path")?, growable(given, "Options")?);
-        let options = given.read()?;
-        let edits = edits(given.Edits)?.for_output(options.attributes);
+        let (options, edits) = (given.read()?, edits(given.Edits)?);
         let report_size = (!out.is_null()).then(|| struct_size(out, "OutWritten")).transpose()?;
         let limits = Limits { pixels: limit(given.MaxPixels, Limits::default().pixels), ..Limits::default() };
+        let load = LoadOptions { edits, limits, threads: options.threads, ..LoadOptions::default() };
         let folders = given.image_folders(path)?;
-        let mesh = with_threads(options.threads, || make(options.threads))?.with_image_folders(folders, &limits);
-        let saved = cmf::save(&cmf::edit(mesh, &edits, options.threads)?, path, &options)?;
+        let saved = with_threads(load.threads, || save(Output { path, folders, load, options }))?;
         if let Some(size) = report_size {
             let written = CMF_Written::new(size, &saved);
             ptr::copy((&raw const written).cast::<u8>(), out.cast(), size.min(size_of_val(&written)));

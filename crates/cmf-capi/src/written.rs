@@ -6,7 +6,7 @@ use cmf::{Loss, Saved};
 
 use crate::message::c_text;
 
-/// What a mesh has and a file cannot hold, attributes aside. They are combined with `|`, and later
+/// What a mesh or a scene has and a file cannot hold, attributes aside. They are combined with `|`, and later
 /// versions may add more.
 #[repr(C)]
 pub enum CMF_Loss {
@@ -26,6 +26,22 @@ pub enum CMF_Loss {
     CMF_LOSS_MATERIAL_VALUES = 64,
     /// The record of which way is up.
     CMF_LOSS_CONVENTIONS = 128,
+    /// The tree of a scene: where its objects turn, which hang from others, and its empty nodes.
+    CMF_LOSS_NODES = 256,
+    /// That objects share a mesh. Each has a copy of its own.
+    CMF_LOSS_INSTANCES = 512,
+    /// Clips.
+    CMF_LOSS_CLIPS = 1024,
+    /// Joints and weights. The mesh has the pose that its nodes gave it.
+    CMF_LOSS_SKINS = 2048,
+    /// Morph targets. The mesh has the shape that their weights gave it.
+    CMF_LOSS_TARGETS = 4096,
+    /// Cameras.
+    CMF_LOSS_CAMERAS = 8192,
+    /// Lights.
+    CMF_LOSS_LIGHTS = 16384,
+    /// Properties.
+    CMF_LOSS_PROPERTIES = 32768,
 }
 
 /// What CMF_Write() wrote. Set #StructSize, and it fills in the rest.
@@ -33,7 +49,7 @@ pub enum CMF_Loss {
 pub struct CMF_Written {
     /// `sizeof(CMF_Written)`.
     pub StructSize: u32,
-    /// The triangles in the file, levels of detail aside.
+    /// The triangles in the file, levels of detail aside. In a scene, each geometry counts once.
     pub TriangleCount: u32,
     /// The vertices in the file.
     pub VertexCount: u32,
@@ -63,6 +79,18 @@ pub struct CMF_Written {
     pub NoteCount: u32,
     /// As many of them as fit, with a newline between two. They are safe to print.
     pub Notes: [c_char; 2048],
+    /// The nodes in the file. This and the rest are 0 unless it holds a scene.
+    pub NodeCount: u32,
+    /// The meshes in the file.
+    pub MeshCount: u32,
+    /// The nodes that have one.
+    pub InstanceCount: u32,
+    /// The clips in the file.
+    pub ClipCount: u32,
+    /// The farthest that a vertex moves because it lost joints to CMF_WriteOptions::Influences.
+    pub InfluenceError: f64,
+    /// When quantising, the farthest that a clip takes a vertex from your pose.
+    pub ClipError: f64,
 }
 
 impl CMF_Written {
@@ -72,16 +100,10 @@ impl CMF_Written {
         for &loss in &saved.losses {
             match loss {
                 Loss::Attribute(semantic) => attributes |= 1 << semantic as u32,
-                Loss::Parts => losses |= CMF_Loss::CMF_LOSS_PARTS as u32,
-                Loss::Materials => losses |= CMF_Loss::CMF_LOSS_MATERIALS as u32,
-                Loss::ImageLinks => losses |= CMF_Loss::CMF_LOSS_IMAGE_LINKS as u32,
-                Loss::Images | Loss::EmbeddedImages => losses |= CMF_Loss::CMF_LOSS_IMAGES as u32,
-                Loss::TextureTransforms => losses |= CMF_Loss::CMF_LOSS_IMAGE_PLACEMENT as u32,
-                Loss::OfMaterial(_) => losses |= CMF_Loss::CMF_LOSS_MATERIAL_VALUES as u32,
-                Loss::Conventions => losses |= CMF_Loss::CMF_LOSS_CONVENTIONS as u32,
-                _ => losses |= CMF_Loss::CMF_LOSS_OTHER as u32,
+                _ => losses |= flag(loss) as u32,
             }
         }
+        let scene = saved.scene.clone().unwrap_or_default();
         Self {
             StructSize: size as u32,
             TriangleCount: saved.triangles as u32,
@@ -98,7 +120,35 @@ impl CMF_Written {
             ImageFileCount: saved.image_files.len() as u32,
             NoteCount: saved.notes.len() as u32,
             Notes: listed(&saved.notes, "\n"),
+            NodeCount: scene.nodes as u32,
+            MeshCount: scene.meshes as u32,
+            InstanceCount: scene.instances as u32,
+            ClipCount: scene.clips as u32,
+            InfluenceError: scene.influence_error.unwrap_or(0.0),
+            ClipError: scene.clip_error.unwrap_or(0.0),
         }
+    }
+}
+
+fn flag(loss: Loss) -> CMF_Loss {
+    use CMF_Loss::*;
+    match loss {
+        Loss::Parts => CMF_LOSS_PARTS,
+        Loss::Materials => CMF_LOSS_MATERIALS,
+        Loss::ImageLinks => CMF_LOSS_IMAGE_LINKS,
+        Loss::Images | Loss::EmbeddedImages => CMF_LOSS_IMAGES,
+        Loss::TextureTransforms => CMF_LOSS_IMAGE_PLACEMENT,
+        Loss::OfMaterial(_) => CMF_LOSS_MATERIAL_VALUES,
+        Loss::Conventions => CMF_LOSS_CONVENTIONS,
+        Loss::Nodes => CMF_LOSS_NODES,
+        Loss::Instances => CMF_LOSS_INSTANCES,
+        Loss::Animation => CMF_LOSS_CLIPS,
+        Loss::Skinning => CMF_LOSS_SKINS,
+        Loss::MorphTargets => CMF_LOSS_TARGETS,
+        Loss::Cameras => CMF_LOSS_CAMERAS,
+        Loss::Lights => CMF_LOSS_LIGHTS,
+        Loss::Properties => CMF_LOSS_PROPERTIES,
+        _ => CMF_LOSS_OTHER,
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 use std::path::Path;
 use std::{env, fs};
 
+use cmf_runtime::scene::{LightKind, Motion};
 use cmf_runtime::{AlphaMode, Channel, Filter, Mipmaps, Semantic, VertexFormat, Wrap};
 
 #[test]
@@ -23,12 +24,20 @@ fn the_header_matches_the_source() {
         Some((comment, rest)) if comment.trim().lines().count() == 1 => format!(" {} */{rest}", &comment.trim()[2..]),
         _ => piece.to_owned(),
     };
-    let generated = Vec::from_iter(generated.split("/**").map(shorten)).join("/**");
+    let generated = tagged(&Vec::from_iter(generated.split("/**").map(shorten)).join("/**"), "CMF_Property");
     let header = root.join("include/cmf.h");
     if env::var_os("CMF_UPDATE_HEADER").is_some() {
         fs::write(&header, &generated).unwrap();
     }
     assert!(fs::read_to_string(header).unwrap() == generated, "cmf.h is stale; run this test with CMF_UPDATE_HEADER=1");
+}
+
+/// Gives a tag to a struct that points to its own kind, which C cannot say without one.
+fn tagged(header: &str, name: &str) -> String {
+    let (before, after) = header.split_once(&format!("}} {name};")).unwrap();
+    let (before, fields) = before.rsplit_once("typedef struct {").unwrap();
+    let fields = fields.replace(&format!("const {name} *"), &format!("const struct {name} *"));
+    format!("{before}typedef struct {name} {{{fields}}} {name};{after}")
 }
 
 /// The lines of an enum in `cmf.h`, such as `CMF_UV = 3,`.
@@ -48,7 +57,7 @@ fn the_header_numbers_attributes_and_their_formats_as_the_library_does() {
 }
 
 #[test]
-fn the_header_numbers_the_choices_of_a_material_as_the_library_does() {
+fn the_header_numbers_the_choices_of_materials_lights_and_tracks_as_the_library_does() {
     fn lines(prefix: &str, all: &[impl Debug], first: u32) -> Vec<String> {
         all.iter()
             .zip(first..)
@@ -60,4 +69,6 @@ fn the_header_numbers_the_choices_of_a_material_as_the_library_does() {
     assert_eq!(enumerators("CMF_Filter"), lines("FILTER", Filter::ALL, 0));
     assert_eq!(enumerators("CMF_Mipmaps"), lines("MIPMAPS", Mipmaps::ALL, 0));
     assert_eq!(enumerators("CMF_Channel")[1..], lines("CHANNEL", Channel::ALL, 1));
+    assert_eq!(enumerators("CMF_LightKind"), lines("LIGHT", LightKind::ALL, 0));
+    assert_eq!(enumerators("CMF_Motion"), lines("MOTION", &Motion::ALL, 0));
 }

@@ -89,6 +89,17 @@ fn scenes() {
 }
 
 #[test]
+fn levels() {
+    run_c("levels");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn characters() {
+    run_c("characters");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn threads() {
     run_c("threads");
@@ -102,11 +113,12 @@ fn running_out_of_memory() {
 
 #[test]
 fn the_manual_s_programs_print_what_it_says() {
-    let manual = fs::read_to_string(Path::new(CRATE).join("../../docs/c.md")).unwrap();
+    let page = |name| fs::read_to_string(Path::new(CRATE).join("../../docs").join(name)).unwrap();
+    let manual = ["c.md", "c-scenes.md"].map(page).concat();
     let folder = tempfile::tempdir().unwrap();
     let source = folder.path().join("example.c");
     let programs = Vec::from_iter(manual.split("```c\n").skip(1).map(|rest| rest.split_once("```").unwrap().0));
-    assert_eq!(programs.len(), 5);
+    assert_eq!(programs.len(), 9);
     for program in programs {
         fs::write(&source, program).unwrap();
         let promised = program.split_once("/* Prints: ").unwrap().1.split_once(" */").unwrap().0;

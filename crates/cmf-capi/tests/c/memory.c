@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "support.h"
+#include "made.h"
 
 /* Allocations from `first` to `last` fail. */
 static long made, first = -1, last = -1;
@@ -31,10 +31,31 @@ static CMF_Status last_status(int worked) {
 
 static void ignore(const CMF_Mesh* part, void* user) { (void)part, (void)user; }
 
-enum { STORED_V2 = 3, WRITES = 8, READS = WRITES + 4, JOBS = READS + 3 * WRITES };
+enum { STORED_V2 = 3, WRITES = 8, READS = WRITES + 4, JOBS = READS + 3 * WRITES, SCENE_JOBS = 12 };
+
+/* For a level and a character, stored and packed: writes it, uses it as a scene, and bakes it. */
+static CMF_Status scene_job(int number) {
+    const int is_level = number / 3 % 2;
+    const CMF_WriteOptions* options = number >= 6 ? WITH(CMF_WriteOptions, PACKED_SCENE) : NULL;
+    if (number % 3 == 0) return CMF_WriteScene("made.cmf", is_level ? &level : &character, options, NULL);
+    if (number % 3 == 2) {
+        CMF_Model* model;
+        CMF_Status status = CMF_Open("made.cmf", NULL, &model);
+        CMF_Close(model);
+        return status;
+    }
+    CMF_Scene* scene;
+    Player player;
+    CMF_Status status = CMF_OpenScene("made.cmf", NULL, &scene);
+    if (status == CMF_OK) status = last_status(CMF_GetNode(scene, 0) != NULL);
+    if (status == CMF_OK && !is_level) status = play_frame(scene, 0.5f, &player);
+    CMF_CloseScene(scene);
+    return status;
+}
 
 /* The jobs before WRITES make the files that those from READS on read, each in three ways. */
 static CMF_Status job(int number) {
+    if (number >= JOBS) return scene_job(number - JOBS);
     const char* names[] = {"0.cmf", "1.cmf", "2.cmf", "3.cmf", "4.cmf", "5.cmf", "6.bob", "7.ibo"};
     const CMF_Edits* edits = WITH(CMF_Edits, .Normals = CMF_NORMALS_RECOMPUTE, .Tangents = 1, .LeftHanded = 1);
     const CMF_WriteOptions* options[WRITES] = {
@@ -97,6 +118,20 @@ static void fail_in_a_first_call(int number) {
     }
 }
 
+static void a_frame_allocates_nothing(void) {
+    CMF_Scene* scene = reopened("made.cmf", &character, WITH(CMF_WriteOptions, PACKED_SCENE));
+    const void* buffer;
+    Player player;
+    OK(CMF_PrepareClip(scene, BEND));
+    OK(CMF_PrepareClip(scene, PULSE));
+    OK(CMF_GetSceneBuffers(scene, &buffer, &buffer));
+    made = 0, first = last = 1L << 30;
+    OK(play_frame(scene, 0.5f, &player));
+    first = -1;
+    CHECK(made == 0);
+    CMF_CloseScene(scene);
+}
+
 /* Runs a job in a child that may grow by `room` bytes. */
 static CMF_Status capped(int number, size_t room) {
     pid_t child = fork();
@@ -131,7 +166,8 @@ int main(int argc, char** argv) {
     mesh.Materials = rectangle().Materials;
     mesh.PartCount = 2, mesh.MaterialCount = 1;
     fail_in_a_first_call(WRITES);
-    for (int number = 0; number < JOBS; number++) fail_each_allocation(number);
+    for (int number = 0; number < JOBS + SCENE_JOBS; number++) fail_each_allocation(number);
+    a_frame_allocates_nothing();
 
     /* Large enough for threads, and for arrays that no reserve could hold. */
     CMF_SetThreads(3);

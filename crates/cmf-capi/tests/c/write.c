@@ -76,11 +76,11 @@ static void options(void) {
     FAILS(CMF_Write("mine.h", &mesh, NULL, NULL), CMF_ERROR_PROTECTED, "mine.h");
     OK(CMF_Write("mine.h", &mesh, WITH(CMF_WriteOptions, .Force = 1), NULL));
 
-    REFUSED(&mesh, CMF_ERROR_ARGUMENT, "--lods needs", .Lods = 1);
+    REFUSED(&mesh, CMF_ERROR_ARGUMENT, "--lods needs", .Layout = CMF_LAYOUT_V1, .Lods = 1);
     REFUSED(&mesh, CMF_ERROR_ARGUMENT, "from 1 to 22", .Compress = 1, .Level = 23);
     REFUSED(&mesh, CMF_ERROR_ARGUMENT, "Level cannot be 257", .Compress = 1, .Level = 257);
     REFUSED(&mesh, CMF_ERROR_ARGUMENT, "need Quantize", V2, .PositionBits = 14);
-    REFUSED(&mesh, CMF_ERROR_ARGUMENT, "Layout cannot be 4", .Layout = 4);
+    REFUSED(&mesh, CMF_ERROR_ARGUMENT, "Layout cannot be 5", .Layout = 5);
     REFUSED(&mesh, CMF_ERROR_ARGUMENT, "Omit cannot be 16", .Omit = 16);
     REFUSED(&mesh, CMF_ERROR_ARGUMENT, "--scale", .Edits = WITH(CMF_Edits, .Scale = NAN));
     REFUSED(&mesh, CMF_ERROR_ARGUMENT, "Only is NULL", .Edits = WITH(CMF_Edits, .OnlyCount = 1));
