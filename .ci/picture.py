@@ -1,9 +1,15 @@
-"""Checks every pixel that examples/egl/draw.c drew of an example: picture.py house|tree PICTURE.ppm."""
+"""Checks every pixel that examples/egl drew of an example: picture.py house|tree|puppet PICTURES.ppm."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
+import puppet_picture
+from puppet_picture import Color
+
 SIZE = 256
+# The share of the picture that the model fills.
+FILL = 0.8
 HEADER = f"P6\n{SIZE} {SIZE}\n255\n".encode()
 BACKGROUND = (0, 0, 0)
 # Each material's colour times its normal's Z, in sRGB.
@@ -14,29 +20,45 @@ TREE = ["...gg...", "..gggg..", ".grgggg.", "..gggg..", ".ggggyg.", "gggggggg", 
 PALETTE = {".": BACKGROUND, "g": (40, 150, 60), "r": (220, 40, 40), "y": (250, 220, 60), "b": (120, 80, 40)}
 
 
-def house(x: float, y: float) -> tuple[int, int, int]:
+def house(x: float, y: float) -> Color:
     """A 2 by 1 wall, and a roof as high above it."""
     if abs(x) < 1 and -1 < y < 0:
         return WALL
     return ROOF if 0 <= y < 1 - abs(x) else BACKGROUND
 
 
-def tree(x: float, y: float) -> tuple[int, int, int]:
+def tree(x: float, y: float) -> Color:
     return PALETTE[TREE[int(4 - 4 * y)][int(4 + 4 * x)]] if max(abs(x), abs(y)) < 1 else BACKGROUND
 
 
-def expected(column: float, row: float) -> tuple[int, int, int]:
-    """The model fills 80% of the picture."""
-    return {"house": house, "tree": tree}[sys.argv[1]]((column / SIZE * 2 - 1) / 0.8, (1 - row / SIZE * 2) / 0.8)
-
-
-def is_right(pixel: bytes, column: int, row: int) -> bool:
+def still(model: Callable[[float, float], Color]) -> Callable[[int, int], set[Color]]:
     """A pixel on an edge may have the colour of either side."""
-    colors = {expected(column + right, row + down) for right in (0, 1) for down in (0, 1)}
-    return any(all(abs(a - b) <= 3 for a, b in zip(pixel, color, strict=True)) for color in colors)
+    return lambda column, row: {
+        model(((column + right) / SIZE * 2 - 1) / FILL, (1 - (row + down) / SIZE * 2) / FILL)
+        for right in (0, 1)
+        for down in (0, 1)
+    }
 
 
-pixels = Path(sys.argv[2]).read_bytes().removeprefix(HEADER)
-wrong = sum(not is_right(pixels[3 * at : 3 * at + 3], at % SIZE, at // SIZE) for at in range(SIZE * SIZE))
-if wrong:
-    sys.exit(f"{wrong} pixels of the {sys.argv[1]} are wrong")
+def puppet(frame: int) -> Callable[[int, int], set[Color]]:
+    """A pixel may have the colour at its middle, or at any of eight points along its edge."""
+    drawn, halves = puppet_picture.draw(frame, 2 * SIZE, FILL), (0, 1, 2)
+    return lambda column, row: {drawn.get((2 * column + x, 2 * row + y), BACKGROUND) for x in halves for y in halves}
+
+
+def check(name: str, pixels: bytes, expected: Callable[[int, int], set[Color]]) -> None:
+    def is_right(at: int) -> bool:
+        pixel, colors = pixels[3 * at : 3 * at + 3], expected(at % SIZE, at // SIZE)
+        return any(all(abs(a - b) <= 3 for a, b in zip(pixel, color, strict=True)) for color in colors)
+
+    if wrong := sum(not is_right(at) for at in range(SIZE * SIZE)):
+        sys.exit(f"{wrong} pixels of the {name} are wrong")
+
+
+pictures = Path(sys.argv[2]).read_bytes().split(HEADER)[1:]
+if sys.argv[1] == "puppet":
+    # The walk, two moments of the fade, and the wave.
+    for frame in (7, 24, 35, 52):
+        check(f"puppet's frame {frame}", pictures[frame], puppet(frame))
+else:
+    check(sys.argv[1], pictures[0], still({"house": house, "tree": tree}[sys.argv[1]]))
