@@ -48,8 +48,8 @@ impl Model {
     pub(crate) fn worlds(&self) -> Result<Vec<DAffine3>> {
         let mut worlds = memory::with_capacity::<DAffine3>(self.nodes.len())?;
         for node in &self.nodes {
-            let (parent, local) = (node.parent.filter(|_| !node.is_in_world), node.transform.affine());
-            worlds.push(parent.map_or(local, |parent| worlds[parent] * local));
+            let local = node.transform.affine();
+            worlds.push(node.parent.map_or(local, |parent| worlds[parent] * local));
         }
         Ok(worlds)
     }

@@ -14,8 +14,6 @@ pub(crate) struct Node {
     pub(crate) name: String,
     pub(crate) parent: Option<usize>,
     pub(crate) transform: Local,
-    /// FBX lets a node pass over its parent's scale, which no product of two transforms can say.
-    pub(crate) is_in_world: bool,
     pub(crate) presence: Presence,
     pub(crate) object: Option<Object>,
     /// It bakes into the same parts as the copy before it, if they have one parent.

@@ -1,11 +1,12 @@
 //! An FBX mesh as a shape.
 
-use glam::Vec3;
+use glam::{DAffine3, Vec3};
 
 use super::convert::vector;
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::color::linear_from_srgb;
+use crate::mesh::placement::Placement;
 use crate::mesh::{Attribute, Indices, Mesh, Polygons, Value};
 use crate::model::Shape;
 
@@ -19,7 +20,8 @@ pub(super) fn triangle_count(mesh: &ufbx::Mesh) -> usize {
     surfaces(mesh).map(|(_, face)| face.num_indices as usize - 2).sum()
 }
 
-pub(super) fn shape(source: &ufbx::Mesh) -> Result<Shape> {
+/// `into_shape` takes the file's vertices into the shape's space, and does not mirror.
+pub(super) fn shape(source: &ufbx::Mesh, into_shape: &DAffine3) -> Result<Shape> {
     let (mut corners, mut polygons, mut slots) = (Vec::new(), Polygons::default(), Vec::new());
     let is_triangles = source.max_face_triangles == 1 && source.num_indices == 3 * triangle_count(source);
     if !is_triangles {
@@ -42,7 +44,7 @@ pub(super) fn shape(source: &ufbx::Mesh) -> Result<Shape> {
     let fans = Fans { corners: (!is_triangles).then_some(&corners[..]), vertices: &source.vertex_indices };
 
     let vertices = &*source.vertices;
-    let exact = parallel::tabulate(vertices.len(), |vertex| vector(&vertices[vertex]))?;
+    let exact = parallel::tabulate(vertices.len(), |vertex| into_shape.transform_point3(vector(&vertices[vertex])))?;
     let rounded = parallel::tabulate(exact.len(), |vertex| exact[vertex].as_vec3().to_array())?;
     let positions = Attribute::indexed(rounded, fans.indices(fans.vertices, u32::MAX)?)?;
     let mut mesh = Mesh::new(positions)?;
@@ -56,11 +58,15 @@ pub(super) fn shape(source: &ufbx::Mesh) -> Result<Shape> {
         }
         normals => normals,
     };
-    if let Some(normals) = normals {
+    if let Some(mut normals) = normals {
+        let placement = Placement::new(*into_shape);
         if let Some((tangents, bitangents)) =
             directions(&source.vertex_tangent)?.zip(directions(&source.vertex_bitangent)?)
         {
-            mesh = mesh.with_tangents(signed(&normals, &tangents, &bitangents)?)?;
+            mesh = mesh.with_tangents(signed(&normals, &tangents, &bitangents, &placement)?)?;
+        }
+        if placement.turns {
+            parallel::update(normals.values_mut()?, |_, normal| *normal = placement.normal(*normal));
         }
         mesh = mesh.with_normals(normals)?;
     }
@@ -150,10 +156,12 @@ fn signed(
     normals: &Attribute<[f32; 3]>,
     tangents: &Attribute<[f32; 3]>,
     bitangents: &Attribute<[f32; 3]>,
+    placement: &Placement,
 ) -> Result<Attribute<[f32; 4]>> {
     let tangents = parallel::tabulate(normals.corner_count(), |corner| {
         let [normal, tangent, bitangent] = [normals, tangents, bitangents].map(|all| Vec3::from(all.at(corner)));
-        tangent.extend(if normal.cross(tangent).dot(bitangent) < 0.0 { -1.0 } else { 1.0 }).to_array()
+        let sign = if normal.cross(tangent).dot(bitangent) < 0.0 { -1.0 } else { 1.0 };
+        placement.tangent(tangent.extend(sign).to_array())
     })?;
     Ok(Attribute::per_corner(tangents))
 }

@@ -1,14 +1,15 @@
 //! The materials that meshes use, with their images.
 
+use cmf_runtime::scene::Property;
 use cmf_runtime::{ImageSlot, ImageUse, Material};
 use foldhash::HashMap;
 use ufbx::Texture;
 
-use super::{losses, material, texture};
+use super::{losses, material, properties, texture};
 use crate::base::error::Result;
 use crate::base::memory;
-use crate::formats::Context;
 use crate::formats::text::{escaped, image_path};
+use crate::formats::{Context, Purpose};
 use crate::images::Doubt;
 use crate::options::Loss;
 
@@ -20,6 +21,8 @@ pub(super) struct Materials<'a> {
     /// In the file's order. A texture names its UV set, so a material comes again at the end for a mesh
     /// that has that name in another place.
     pub(super) all: Vec<Material>,
+    /// Those of each that has any, after its number.
+    pub(super) properties: Vec<(usize, Vec<Property<'static>>)>,
     /// What each of the file's leaves to its pixels, once it has been read.
     doubts: Vec<Option<Vec<Doubt>>>,
     numbers: HashMap<(usize, Sets), usize>,
@@ -31,7 +34,14 @@ impl<'a> Materials<'a> {
     pub(super) fn new(file: &'a ufbx::Scene) -> Result<Self> {
         let all = memory::collect(file.materials.iter().map(|_| Material::default()))?;
         let doubts = memory::collect(file.materials.iter().map(|_| None))?;
-        Ok(Self { file, all, doubts, numbers: HashMap::default(), embedded: HashMap::default() })
+        Ok(Self {
+            file,
+            all,
+            properties: Vec::new(),
+            doubts,
+            numbers: HashMap::default(),
+            embedded: HashMap::default(),
+        })
     }
 
     /// The number of the material in each of a node's slots.
@@ -67,6 +77,9 @@ impl<'a> Materials<'a> {
             memory::push(&mut self.all, copy)?;
         }
         self.doubts[id].iter().flatten().try_for_each(|&doubt| memory::push(&mut context.doubts, (number, doubt)))?;
+        if context.purpose != Purpose::Mesh && properties::has_any(&source.element.props) {
+            memory::push(&mut self.properties, (number, properties::read([&source.element.props], context)?))?;
+        }
         self.numbers.try_reserve(1)?;
         self.numbers.insert((id, sets), number);
         Ok(number)

@@ -10,14 +10,15 @@ use ufbx::{ErrorType, IndexErrorHandling, SceneRoot, ThreadPoolContext};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{Limits, MAX_DECOMPRESSED, MAX_NESTING};
 use crate::base::{memory, parallel};
+use crate::formats::{Context, Purpose};
 
-pub(super) fn parse(bytes: &[u8], limits: &Limits, ignore_embedded: bool) -> Result<SceneRoot> {
-    let bytes = &*with_line_feeds(bytes)?;
+pub(super) fn parse(bytes: &[u8], context: &Context) -> Result<SceneRoot> {
+    let (bytes, limits) = (&*with_line_feeds(bytes)?, &context.limits);
     // Deflate grows data at most 1,032 times, and ufbx widens and indexes it.
     let plausible = (bytes.len() as u64).saturating_mul(1 << 13).saturating_add(1 << 26);
     let memory_limit = usize::try_from(plausible.min(limits.decompressed_bytes).max(1)).unwrap_or(usize::MAX);
     let (mut index_errors, mut threaded) = (IndexErrorHandling::AbortLoading, bytes.len() > 1 << 20);
-    let mut ignore_animation = true;
+    let mut ignore_animation = context.purpose == Purpose::Mesh;
     loop {
         let allocator = || ufbx::AllocatorOpts { allocator: huge_pages(), memory_limit, ..Default::default() };
         let options = ufbx::LoadOpts {
@@ -25,7 +26,7 @@ pub(super) fn parse(bytes: &[u8], limits: &Limits, ignore_embedded: bool) -> Res
             target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
             target_unit_meters: 1.0,
             ignore_animation,
-            ignore_embedded,
+            ignore_embedded: context.skips_images,
             skip_mesh_parts: true,
             clean_skin_weights: true,
             use_blender_pbr_material: true,

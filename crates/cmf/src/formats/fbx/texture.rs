@@ -1,8 +1,10 @@
 //! An FBX texture: its file, and where it lies on the surface.
 
 use cmf_runtime::Wrap;
-use glam::{DAffine2, DMat2, DVec2, DVec3};
-use ufbx::{Props, Texture, WrapMode};
+use glam::{DAffine2, DMat2, DVec2};
+use ufbx::{Texture, WrapMode};
+
+use super::convert::value;
 
 pub(super) fn path(texture: &Texture) -> &[u8] {
     if texture.raw_relative_filename.is_empty() {
@@ -52,11 +54,4 @@ pub(super) fn transform(texture: &Texture, material: &ufbx::Material, is_blender
     }
     let numbers = whole.to_cols_array().map(|number| number as f32 + 0.0);
     (angles.truncate() == DVec2::ZERO && numbers.iter().all(|number| number.is_finite())).then_some(numbers)
-}
-
-fn value(props: &Props, name: &str, default: f64) -> DVec3 {
-    props.find_prop(name).map_or(DVec3::splat(default), |prop| {
-        let ufbx::Vec4 { x, y, z, .. } = prop.value_vec4;
-        DVec3::new(x, y, z)
-    })
 }

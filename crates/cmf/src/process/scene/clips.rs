@@ -2,9 +2,8 @@
 
 use cmf_runtime::message;
 use cmf_runtime::scene::{ClipData, Motion};
-use foldhash::HashMap;
 
-use super::{poses, reorient};
+use super::{poses, reorient, retarget};
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::mesh::listed;
@@ -18,13 +17,7 @@ pub(crate) fn add(model: &mut Model, mut other: Model, stem: &str) -> Result<Opt
     if other.clips.is_empty() {
         return Err(Error::options(message!["it has no clips for ", ADD_CLIPS]));
     }
-    // Nodes that share a name match in their order.
-    let mut numbers = HashMap::<&str, Vec<usize>>::default();
-    for (number, node) in model.nodes.iter().enumerate().rev().filter(|(_, node)| !node.name.is_empty()) {
-        numbers.try_reserve(1)?;
-        memory::push(numbers.entry(&node.name).or_default(), number)?;
-    }
-    let matches = memory::collect(other.nodes.iter().map(|node| numbers.get_mut(&node.name[..])?.pop()))?;
+    let matches = retarget::matches(model, &other)?;
     let moved = other.clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.node);
     let strangers =
         listed(moved.clone().filter(|&node| matches[node].is_none()).map(|node| &other.nodes[node].name[..]));
@@ -32,9 +25,17 @@ pub(crate) fn add(model: &mut Model, mut other: Model, stem: &str) -> Result<Opt
         return Err(Error::invalid(format!("its clips move no node that the model has; they move {strangers}")));
     }
     let (count, matrix) = (other.clips.len(), transform::matrix([other.conventions, model.conventions], 1.0));
+    let mut held = ClipData { tracks: retarget::rest_pose(model, &other, &matches)?, ..ClipData::default() };
+    reorient::clip(&mut held, matrix);
+    held.tracks.retain(|track| !retarget::is_at_rest(track, model));
     for (number, mut clip) in other.clips.into_iter().enumerate() {
         clip.tracks.retain_mut(|track| matches[track.node].map(|node| track.node = node).is_some());
         reorient::clip(&mut clip, matrix);
+        // What the clip leaves at rest has the pose of its own file, which need not be the model's.
+        memory::reserve(&mut clip.tracks, held.tracks.len())?;
+        clip.tracks.extend(held.tracks.iter().cloned());
+        clip.tracks.sort_by_key(|track| (track.node, track.motion));
+        clip.tracks.dedup_by_key(|track| (track.node, track.motion));
         if says_nothing(&clip.name) {
             clip.name = if count == 1 { stem.to_owned() } else { format!("{stem}.{number}") };
         }

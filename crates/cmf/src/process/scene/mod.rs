@@ -15,6 +15,7 @@ mod piece;
 mod poses;
 pub(crate) mod prune;
 pub(crate) mod reorient;
+mod retarget;
 mod skinning;
 pub(crate) mod split;
 mod stage;
