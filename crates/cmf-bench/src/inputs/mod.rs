@@ -1,6 +1,7 @@
 //! The inputs, generated the same on every run.
 
 pub mod awkward;
+pub mod fbx;
 pub mod obj;
 pub mod scenes;
 pub mod shapes;

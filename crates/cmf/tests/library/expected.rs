@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use cmf::{LoadOptions, Mesh, SaveOptions, Target};
+use cmf::{Edits, Format, LoadOptions, Mesh, SaveOptions, Target};
 use glam::{DVec3, Vec3};
 
+use crate::scenes::support::{packed, stored};
 use crate::support::{area, cases, expected_rows, required_corpus, vector_area, volume};
 
 /// What the message must hold for each file that is an error.
@@ -27,6 +28,61 @@ fn cases_convert_as_expected() {
 #[ignore = "needs CMF_CORPUS"]
 fn the_corpus_converts_as_expected() {
     check_folder(&required_corpus(), 0.02);
+}
+
+#[test]
+fn cases_hold_by_way_of_scenes() {
+    check_scenes(&cases(), 1e-4);
+}
+
+#[test]
+#[ignore = "needs CMF_CORPUS"]
+fn the_corpus_holds_by_way_of_scenes() {
+    check_scenes(&required_corpus(), 0.02);
+    check_scenes(&required_corpus().with_file_name("cases"), 1e-4);
+}
+
+#[test]
+#[ignore = "needs CMF_CORPUS"]
+fn frames_hold_directly_and_by_way_of_scenes() {
+    let folder = required_corpus().with_file_name("models/frames");
+    for mut row in expected_rows(&folder) {
+        let (path, clip, time) =
+            (folder.join(&row["file"]), Some(row["clip"].clone()), row["seconds"].parse().unwrap());
+        let posed = LoadOptions { edits: Edits { clip, time, ..Edits::default() }, ..LoadOptions::default() };
+        let files = [std::fs::read(&path).unwrap(), scene(&path, &stored()).unwrap(), scene(&path, &packed()).unwrap()];
+        for (way, file) in ["directly", "stored", "packed"].into_iter().zip(files) {
+            row.insert("file".into(), format!("{} at {time} s, {way}", path.display()));
+            check_row(&cmf::load_bytes(&file, &posed).unwrap().mesh, &row, 0.02);
+        }
+    }
+}
+
+fn scene(path: &Path, options: &SaveOptions) -> cmf::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    cmf::convert(path, Target::Writer(&mut file), &LoadOptions::default(), options).map(|_| file)
+}
+
+fn check_scenes(folder: &Path, area_tolerance: f64) {
+    for mut row in expected_rows(folder) {
+        let path = folder.join(&row["file"]);
+        if !matches!(Format::of_path(&path), Some(Format::Fbx | Format::Gltf | Format::Glb)) {
+            continue;
+        }
+        if row["outcome"] != "ok" {
+            assert!(scene(&path, &stored()).is_err(), "{path:?}");
+            continue;
+        }
+        let triangles: usize = row["triangles"].parse().unwrap();
+        for (way, options, tolerance) in [("stored", stored(), area_tolerance), ("packed", packed(), 0.02)] {
+            let mut file = Vec::new();
+            let converted = cmf::convert(&path, Target::Writer(&mut file), &LoadOptions::default(), &options).unwrap();
+            // Packing drops the triangles that have no area, and says how many.
+            row.insert("triangles".into(), (triangles - converted.saved.collapsed).to_string());
+            row.insert("file".into(), format!("{}, {way}", path.display()));
+            check_row(&cmf::load_bytes(&file, &LoadOptions::default()).unwrap().mesh, &row, tolerance);
+        }
+    }
 }
 
 fn check_folder(folder: &Path, area_tolerance: f64) {

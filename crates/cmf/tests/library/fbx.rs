@@ -44,7 +44,7 @@ Connections: {{
     )
 }
 
-fn array(numbers: &str) -> String {
+pub fn array(numbers: &str) -> String {
     format!("*{} {{\na: {numbers}\n}}", numbers.split(',').count())
 }
 

@@ -91,10 +91,7 @@ impl Frame {
         Self { origin: scaling + rest, ..self }
     }
 
-    pub(super) fn affine(&self) -> DAffine3 {
-        DAffine3::from_mat3_translation(self.axes / self.unit, self.origin)
-    }
-
+    /// From the space of the file's node into that of the model's.
     pub(super) fn inverse(&self) -> DAffine3 {
         let matrix = self.axes.transpose() * self.unit;
         DAffine3::from_mat3_translation(matrix, matrix * -self.origin)

@@ -23,8 +23,7 @@ impl Moment<'_> {
     fn scale(self, node: &Node) -> DVec3 {
         let at_least = |scale: DVec3, least: f64| scale.abs().max(DVec3::splat(least)).copysign(scale);
         let Self::In(take, time) = self else { return at_least(vector(&node.local_transform.scale), 1e-12) };
-        let flags = ufbx::TransformFlags::EXPLICIT_INCLUDES | ufbx::TransformFlags::INCLUDE_SCALE;
-        let scale = vector(&ufbx::evaluate_transform_flags(take, node, time, flags.raw()).scale);
+        let scale = vector(&ufbx::evaluate_transform(take, node, time).scale);
         // Between two keys, a scale that nears zero and its inverse would multiply to something huge.
         at_least(scale, 1e-3)
     }

@@ -51,10 +51,10 @@ impl Tree {
             presence.level =
                 presence.level.and_then(|own| Some(LodLevel { group: tree.places[own.group].number?, ..own }));
             let (name, mut place) = (&*node.element.name, *tree.place(node));
-            let mut add = |name: &str, parent, trs| {
+            let mut add = |name: &str, parent, trs| -> Result<usize> {
                 let (name, transform) = (memory::string(name)?, Local::Trs(trs));
                 memory::push(nodes, model::Node { name, parent, transform, presence, ..Default::default() })?;
-                Result::Ok(nodes.len() - 1)
+                Ok(nodes.len() - 1)
             };
             let unscaled = inherit::passed_over(node).and_then(|parent| tree.place(parent).unscaled);
             let parent = unscaled.or(node.parent.as_ref().and_then(|parent| tree.place(parent).number));

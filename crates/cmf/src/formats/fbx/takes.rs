@@ -32,7 +32,10 @@ pub(super) fn clips(
         let take = Take::new(file, source, tree, nodes).map_err(within)?;
         let tracks = take.tracks(&mut budget).map_err(within)?;
         if take.keys > 0 || !tracks.is_empty() {
-            memory::push(&mut clips, ClipData { name, duration: (take.span.end - take.span.begin) as f32, tracks })?;
+            memory::push(
+                &mut clips,
+                ClipData { name, duration: (take.span.end - take.span.begin) as f32, tracks, ..ClipData::default() },
+            )?;
         }
     }
     Ok(clips)

@@ -2,7 +2,8 @@
 
 mod deformers;
 mod edits;
+mod fbx;
 mod format;
 mod meshes;
 mod precision;
-mod support;
+pub mod support;
