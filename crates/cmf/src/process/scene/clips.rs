@@ -9,7 +9,7 @@ use crate::base::memory;
 use crate::mesh::listed;
 use crate::model::{Local, Model};
 use crate::options::setting::{ADD_CLIPS, CLIP};
-use crate::process::transform;
+use crate::process::{transform, triangulate};
 
 /// Gives `model` the clips of `other`, which comes from a file named `stem`. Returns a note on what did not match.
 pub(crate) fn add(model: &mut Model, mut other: Model, stem: &str) -> Result<Option<String>> {
@@ -70,6 +70,10 @@ fn says_nothing(name: &str) -> bool {
 
 /// Makes a clip's pose at `time` the model's rest. Its clips counted on the old rest, so they go.
 pub(crate) fn pose(model: &mut Model, clip: &str, time: f64) -> Result<()> {
+    // Polygons that bend are cut at rest, as in a scene, so that every pose has the same triangles.
+    for shape in model.shapes.iter_mut().filter(|shape| shape.binding.is_some() || !shape.morphs.is_empty()) {
+        triangulate::mend_fans(&mut shape.mesh, &std::mem::take(&mut shape.polygons))?;
+    }
     let clips = std::mem::take(&mut model.clips);
     for track in &find(&clips, clip)?.tracks {
         let node = &mut model.nodes[track.node];

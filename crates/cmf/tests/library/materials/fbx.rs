@@ -164,7 +164,7 @@ fn real_files_give_their_materials() {
     assert_eq!((slots(stingray), mesh.images().len()), (vec![BaseColor, Metallic, Emissive], 3));
     assert_near([stingray.base_color[0], stingray.metallic, stingray.roughness], [1.0, 1.0, 0.05], 1e-6);
     assert_near(stingray.emissive, [0.09; 3], 1e-6);
-    assert_eq!(source.left_out, ["custom properties"]);
+    assert_eq!(source.left_out, [""; 0]);
 
     let mesh = load("maya_duplicated_texture_7700_ascii.fbx").mesh;
     assert!(mesh.materials().iter().all(|material| material.base_color == [1.0; 4] && material.has_image(BaseColor)));

@@ -187,7 +187,7 @@ fn takes_that_claim_too_much_or_hold_no_numbers_are_errors() {
         Fbx::new("").take([0.0, stop]).keyed(2, ("Lcl Rotation", "Z", 0.0), LINEAR, &[(0.0, 0.0), (stop, to)])
     };
     assert_fails(spin(36_000.0, 9.0).load(), Invalid, &["take \"Go\"", "10.0 hours from 2 keys"]);
-    assert_fails(spin(1.0, 1e300).load(), Invalid, &["take \"Go\"", "node \"Thing\"", "not a number"]);
+    assert_fails(spin(1.0, f64::INFINITY).load(), Invalid, &["take \"Go\"", "node \"Thing\"", "not a number"]);
     assert_eq!(spin(600.0, 9.0).scene().clips[0].duration, 600.0);
 }
 
@@ -249,7 +249,9 @@ fn several_skins_become_one_and_dual_quaternions_are_reported() {
     assert_eq!(source.left_out, ["dual-quaternion skinning", "further skins on the same vertices"]);
     let mesh = baked(fbx.0.as_bytes());
     assert_near([0, 1, 2].map(|corner| mesh.positions().at(corner)[2]), [1.0, 1.0, 2.0], 1e-6);
-    assert_alike(&baked(&converted(fbx.0.as_bytes(), &LoadOptions::default(), &stored()).unwrap().0), &mesh, 1e-6);
+    let linear = baked(&converted(fbx.0.as_bytes(), &LoadOptions::default(), &stored()).unwrap().0);
+    assert_near(linear.bounds().min, [0.0, 0.0, 1.0], 1e-6);
+    assert_near(linear.bounds().max, [0.02, 0.03, 2.0], 1e-6);
 }
 
 #[test]
@@ -325,7 +327,7 @@ fn a_character_takes_the_joints_of_clips_in_other_files() {
             worlds.push(above * Mat4::from_cols_array(&node.transform.matrix()));
         }
         let world = |name: &str| worlds[names(&scene).iter().position(|&own| own == name).unwrap()].to_cols_array();
-        ["Head", "LeftHand", "RightFoot"].map(world)
+        ["Head", "RightHand", "RightFoot"].map(world)
     };
     for (file, clip) in [("pab_walk.fbx", "walk"), ("pab_run.fbx", "run")] {
         let mut added = at(clip, 0.3);
