@@ -47,7 +47,6 @@ impl Model {
                 object: object.transpose()?,
                 is_copy: node.is_copy,
                 properties: take(Owner::Node(number)),
-                ..Node::default()
             };
             memory::push(&mut nodes, node)?;
         }
