@@ -1,7 +1,7 @@
 //! What every target does with its input: load it, and if that works, write it and read it back.
 
 use cmf::{Edits, Error, ErrorKind, Format, Layout, Limits, LoadOptions, Mesh, Normals, Quantization};
-use cmf::{Resolver, SaveOptions};
+use cmf::{Resolver, SaveOptions, Source, Target};
 
 /// Small, so that an input within them is quick, and a slow one is a finding.
 pub const LIMITS: Limits =
@@ -14,16 +14,41 @@ const SIDE_FILE: &[u8] = b"\n--side--\n";
 /// that a plain model file is a valid input.
 pub fn convert(input: &[u8], format: Format) {
     let [edit, first, second, _] = crc32fast::hash(input).to_le_bytes().map(usize::from);
+    let (model, options) = opened(input, format, edit);
+    match cmf::load_bytes(model, &options) {
+        Ok(loaded) => [first, second].into_iter().for_each(|pick| write_and_read(&loaded.mesh, output(pick))),
+        Err(error) => check_refusal(&error),
+    }
+}
+
+/// Loads `input` as a scene and in the pose of a clip, and takes the scene through GLB and back.
+pub fn convert_scene(input: &[u8], format: Format) {
+    let (model, options) = opened(input, format, crc32fast::hash(input) as usize);
+    let edits = Edits { clip: Some("0".into()), time: 0.5, ..options.edits.clone() };
+    if let Err(error) = cmf::load_bytes(model, &LoadOptions { edits, ..options.clone() }) {
+        check_refusal(&error);
+    }
+    let mut file = Vec::new();
+    let glb = SaveOptions { format: Some(Format::Glb), layout: Some(Layout::V3), threads: 1, ..SaveOptions::default() };
+    match cmf::convert(Source::Bytes(model), Target::Writer(&mut file), &options, &glb) {
+        Ok(converted) => {
+            let read = cmf::load_scene(Source::Bytes(&file), &reading(Format::Glb));
+            let scene = read.unwrap_or_else(|error| panic!("a scene's GLB does not load: {error}")).scene;
+            let instances = scene.nodes.iter().filter(|node| node.mesh.is_some()).count();
+            assert_eq!(converted.saved.scene.map(|own| own.instances), Some(instances));
+        }
+        Err(error) => check_refusal(&error),
+    }
+}
+
+/// The model in `input`, and options that give it its side file and the `edit` with this number.
+fn opened(input: &[u8], format: Format, edit: usize) -> (&[u8], LoadOptions) {
     let (model, side) = match input.windows(SIDE_FILE.len()).position(|window| window == SIDE_FILE) {
         Some(at) => (&input[..at], input[at + SIDE_FILE.len()..].to_vec()),
         None => (input, Vec::new()),
     };
     let resolver = Some(Resolver::new(move |_| Ok(side.clone())));
-    let options = LoadOptions { resolver, edits: edits(edit), limits: LIMITS, ..reading(format) };
-    match cmf::load_bytes(model, &options) {
-        Ok(loaded) => [first, second].into_iter().for_each(|pick| write_and_read(&loaded.mesh, output(pick))),
-        Err(error) => check_refusal(&error),
-    }
+    (model, LoadOptions { resolver, edits: edits(edit), limits: LIMITS, ..reading(format) })
 }
 
 /// Under these limits nothing needs much memory, so running out means that a claim was believed.
@@ -45,7 +70,7 @@ fn write_and_read(mesh: &Mesh, options: SaveOptions) {
     assert_eq!(saved.triangles + saved.collapsed, mesh.triangle_count(), "{options:?}");
     let format = options.format.unwrap_or(Format::Cmf);
     if format.is_readable() {
-        let read = cmf::check(cmf::Source::Bytes(&file), &reading(format));
+        let read = cmf::check(Source::Bytes(&file), &reading(format));
         let read = read.unwrap_or_else(|error| panic!("{options:?} wrote a file that does not load: {error}"));
         assert_eq!(read.triangles, saved.triangles, "{options:?}");
     }

@@ -2,4 +2,7 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| cmf_fuzz::convert(input, cmf::Format::Gltf));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    cmf_fuzz::convert(input, cmf::Format::Gltf);
+    cmf_fuzz::convert_scene(input, cmf::Format::Gltf);
+});
