@@ -1,6 +1,11 @@
 //! The encoder's estimates of how many bits symbols take.
 
 pub(super) fn histogram(symbols: impl Iterator<Item = u8>) -> [u32; 256] {
+    if symbols.size_hint().0 < 512 {
+        let mut counts = [0; 256];
+        symbols.for_each(|symbol| counts[usize::from(symbol)] += 1);
+        return counts;
+    }
     // Taking turns among arrays keeps a run of one symbol from waiting on one counter.
     let mut counts = [[0; 256]; 4];
     symbols.enumerate().for_each(|(at, symbol)| counts[at % 4][usize::from(symbol)] += 1);

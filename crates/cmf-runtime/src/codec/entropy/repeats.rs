@@ -84,7 +84,8 @@ pub(super) fn find<T: Item>(items: &[T], lanes: usize, effort: Effort) -> Vec<Re
         *older = std::mem::replace(&mut newest[slot(at)], at as u32 + 1);
     }
     let hash = |at: usize| hashes[at + window].wrapping_sub(hashes[at].wrapping_mul(power));
-    let tuple = |at: usize| &items[at * lanes..][..lanes];
+    // Comparing slices would be a call.
+    let tuple = |at: usize| items[at * lanes..][..lanes].iter();
     let (mut repeats, mut saved, mut done, mut at) = (Vec::new(), 0, 0, 0);
     // Repeats cover or skip the tuples before `done`, which is never past `at`.
     while at < older.len() {
@@ -101,7 +102,7 @@ pub(super) fn find<T: Item>(items: &[T], lanes: usize, effort: Effort) -> Vec<Re
             let ahead = same.count() / lanes;
             // The match may have begun before it was found, but not inside the last repeat.
             let back =
-                (1..=source.min(at - done).min(window)).take_while(|back| tuple(source - back) == tuple(at - back));
+                (1..=source.min(at - done).min(window)).take_while(|back| tuple(source - back).eq(tuple(at - back)));
             let start = at - back.count();
             let repeat = [start - done, at + ahead - start, at - source].map(|number| number as u32);
             let cost = repeat.iter().map(|&number| 3 + (number + 1).ilog2()).sum::<u32>() + T::REPEAT_MARGIN;

@@ -178,11 +178,12 @@ impl Values<'_> {
                 }
                 size_of_classes(&counts) * self.cells.len() as f32 / sample.len() as f32
             };
-            let code = palette.code(effort).len() as f32;
-            if size(&listed) + code + effort.time_price(PALETTE_TIME) < size(plain) {
-                total += code;
-            } else {
-                *palette = Palette::default();
+            // Making the code takes long, so it is first asked whether even a free one would pay.
+            let (listed, plain) = (size(&listed), size(plain));
+            let pays = |code: &f32| listed + code + effort.time_price(PALETTE_TIME) < plain;
+            match pays(&0.0).then(|| palette.code(effort).len() as f32).filter(pays) {
+                Some(code) => total += code,
+                None => *palette = Palette::default(),
             }
         }
         Ok((palettes, total))

@@ -6,24 +6,33 @@ use crate::codec::entropy::{Reader, Writer, unzigzag, zigzag};
 use crate::codec::floats::ordered;
 use crate::codec::{Effort, damaged};
 
-pub(super) fn write(bits: &mut Writer, words: &[u32], effort: Effort) {
-    let mut sorted = Vec::from_iter(words.iter().map(|&word| ordered(word).cast_signed()));
-    sorted.sort_unstable();
-    let palette = Vec::from_iter(sorted.chunk_by(i32::eq).filter(|run| run.len() > 1).map(|run| run[0]));
-    let (mut alone, mut last) = (Vec::new(), 0);
+#[cfg(feature = "encode")]
+pub(super) fn write(bits: &mut Writer, words: &[u32], effort: Effort) -> Result<()> {
+    let firsts = crate::base::distinct::first_with_key(words.len(), |row| words[row])?;
+    // For the first row of each float that comes again, one more than its place in the palette.
+    let (mut places, mut palette) = (vec![0; words.len()], Vec::new());
+    for (&first, _) in firsts.iter().zip(0..).filter(|&(&first, row)| first != row) {
+        if std::mem::replace(&mut places[first as usize], 1) == 0 {
+            palette.push((ordered(words[first as usize]).cast_signed(), first));
+        }
+    }
+    palette.sort_unstable();
+    palette.iter().zip(1..).for_each(|(&(_, first), place)| places[first as usize] = place);
+    let (mut alone, mut last) = (Vec::new(), 1);
     // 0 for one that is written out, or else one more than the step from the last place.
-    let codes = words.iter().map(|&word| match palette.binary_search(&ordered(word).cast_signed()) {
-        Ok(place) => 1 + zigzag(place as i32 - std::mem::replace(&mut last, place as i32)),
-        Err(_) => {
+    let codes = words.iter().zip(&firsts).map(|(&word, &first)| match places[first as usize] {
+        0 => {
             alone.push(word);
             0
         }
+        place => 1 + zigzag(place - std::mem::replace(&mut last, place)),
     });
     bits.stream(&Vec::from_iter(codes), 1, effort);
     bits.count(palette.len());
-    for words in [&Vec::from_iter(palette.iter().map(|key| ordered(key.cast_unsigned()))), &alone] {
+    for words in [&Vec::from_iter(palette.iter().map(|&(_, first)| words[first as usize])), &alone] {
         write_out(bits, words, effort);
     }
+    Ok(())
 }
 
 pub(super) fn read(bits: &mut Reader, count: usize) -> Result<Vec<u32>> {

@@ -94,7 +94,7 @@ fn encode_column(values: &[u32], kind: u8, text: &[u8], effort: Effort) -> Resul
         }
         b'f' => {
             bits.bits(mode::FLOATS, 3);
-            floats::write(&mut bits, values, effort);
+            floats::write(&mut bits, values, effort)?;
         }
         _ => {
             let plain = Vec::from_iter(values.iter().map(|value| value.wrapping_add(1)));
