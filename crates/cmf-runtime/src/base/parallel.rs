@@ -208,6 +208,18 @@ pub fn ordered<S: Default + Send, T>(
     })
 }
 
+/// All that `produce` appends for each item, in order, which is about `len` values. They are made in the cache, and
+/// then moved while other threads make more.
+pub fn concat<T, R: Send>(
+    items: impl ExactSizeIterator<Item = T> + Send,
+    len: usize,
+    produce: impl Fn(&mut Vec<R>, T) -> Result<()> + Sync,
+) -> Result<Vec<R>> {
+    let mut all = memory::with_capacity(len)?;
+    ordered(items, produce, |own| memory::reserve(&mut all, own.len()).map(|()| all.append(own)))?;
+    Ok(all)
+}
+
 struct Line<S> {
     queue: Mutex<Queue<S>>,
     moved: Condvar,

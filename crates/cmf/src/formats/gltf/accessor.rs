@@ -181,6 +181,10 @@ impl Buffers<'_> {
     }
 }
 
+pub(super) fn are_finite(floats: &[f32]) -> bool {
+    floats.iter().fold(true, |all, x| all & x.is_finite())
+}
+
 #[inline]
 fn component<C: Pod>(item: &[u8], at: usize) -> C {
     pod_read_unaligned(&item[at * size_of::<C>()..][..size_of::<C>()])

@@ -3,7 +3,7 @@
 use cmf_runtime::scene::{ClipData, Interpolation, MOST_KEYS, Motion, Track};
 use foldhash::HashMap;
 
-use super::accessor::Rows;
+use super::accessor::{Rows, are_finite};
 use super::buffers::Buffers;
 use super::json::{Animation, AnimationSampler, Channel, Index, named};
 use super::losses::OTHER_ANIMATION;
@@ -31,8 +31,13 @@ struct Planned<'a> {
     width: usize,
 }
 
-/// The tree's nodes must have their objects. Those that a clip moves are left in the form that it can move.
-pub(super) fn read_all(buffers: &Buffers, tree: &mut Tree, context: &mut Context) -> Result<Vec<ClipData>> {
+/// The tree's `nodes` must have their objects. Those that a clip moves are left in the form that it can move.
+pub(super) fn read_all(
+    buffers: &Buffers,
+    tree: &Tree,
+    nodes: &mut [Node],
+    context: &mut Context,
+) -> Result<Vec<ClipData>> {
     let root = buffers.root;
     let sources = parallel::map(root.animations.iter().enumerate(), |(number, source)| {
         source.parse().map_err(|error| error.within(named("clip", number, None)))
@@ -40,7 +45,7 @@ pub(super) fn read_all(buffers: &Buffers, tree: &mut Tree, context: &mut Context
     let describe = |number: usize| named("clip", number, sources[number].name.as_deref());
     let mut plans = memory::with_capacity(sources.len())?;
     for (number, source) in sources.iter().enumerate() {
-        plans.push(plan(buffers, source, tree, context).map_err(|error| error.within(describe(number)))?);
+        plans.push(plan(buffers, source, tree, nodes, context).map_err(|error| error.within(describe(number)))?);
     }
     // Any number of tracks may share one accessor, and each gets a copy.
     let bytes = |own: &Planned| {
@@ -68,7 +73,8 @@ pub(super) fn read_all(buffers: &Buffers, tree: &mut Tree, context: &mut Context
 fn plan<'a>(
     buffers: &Buffers,
     source: &'a Animation,
-    tree: &mut Tree,
+    tree: &Tree,
+    nodes: &mut [Node],
     context: &mut Context,
 ) -> Result<Vec<Planned<'a>>> {
     source.name.iter().try_for_each(check_name)?;
@@ -80,7 +86,7 @@ fn plan<'a>(
     let (mut plan, mut places) = (memory::with_capacity(source.channels.len())?, HashMap::default());
     places.try_reserve(source.channels.len())?;
     for channel in &source.channels {
-        let Some(planned) = plan_track(buffers, source, channel, tree, context)? else { continue };
+        let Some(planned) = plan_track(buffers, source, channel, tree, nodes, context)? else { continue };
         let place = *places.entry((planned.node, planned.track.motion)).or_insert(plan.len());
         if place == plan.len() {
             plan.push(planned);
@@ -98,7 +104,8 @@ fn plan_track<'a>(
     buffers: &Buffers,
     source: &'a Animation,
     channel: &Channel,
-    tree: &mut Tree,
+    tree: &Tree,
+    nodes: &mut [Node],
     context: &mut Context,
 ) -> Result<Option<Planned<'a>>> {
     let motion = MOTIONS.iter().position(|&path| path == channel.target.path).map(|at| Motion::ALL[at]);
@@ -113,7 +120,7 @@ fn plan_track<'a>(
     else {
         return Err(Error::invalid(format!("\"{name:.200}\" is not an interpolation")));
     };
-    let node = &mut tree.nodes[number];
+    let node = &mut nodes[number];
     let width = match (motion, &node.object) {
         (Motion::Weights, Some(object)) if !object.copies.is_empty() && context.purpose == Purpose::Scene => {
             context.leave_out(Loss::OfScene("animated morph weights of GPU instances"));
@@ -146,7 +153,6 @@ fn read(buffers: &Buffers, Planned { mut track, sampler, width, .. }: Planned) -
     let keys = buffers.count(sampler.input)?;
     check_fixed(keys, MOST_KEYS, "keys")?;
     track.times = buffers.floats::<1>(sampler.input, Rows::First(keys))?.into_flattened();
-    let are_finite = |floats: &[f32]| floats.iter().fold(true, |all, x| all & x.is_finite());
     if track.times.is_empty() {
         return Err(Error::invalid("it has no keys"));
     } else if !are_finite(&track.times) {

@@ -50,7 +50,7 @@ impl Extras {
     }
 
     pub(super) fn properties(&self) -> Result<Vec<Property<'static>>> {
-        self.properties_besides(|_| false)
+        if self.0.is_some() { self.properties_besides(|_| false) } else { Ok(Vec::new()) }
     }
 
     pub(super) fn properties_besides(&self, is_taken: impl Fn(&str) -> bool) -> Result<Vec<Property<'static>>> {

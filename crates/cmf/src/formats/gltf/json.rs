@@ -51,7 +51,7 @@ impl<T> Later<T> {
     }
 }
 
-/// Declares JSON objects whose properties may all be left out.
+/// Declares JSON objects whose properties may all be left out. What few of a long list have is boxed.
 macro_rules! objects {
     ($($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* })*) => {$(
         #[derive(Deserialize, Default)]
@@ -110,11 +110,11 @@ objects! {
         skin: Option<Index>,
         camera: Option<Index>,
         weights: Option<Vec<f32>>,
-        matrix: Option<[f64; 16]>,
+        matrix: Option<Box<[f64; 16]>>,
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
         scale: Option<[f64; 3]>,
-        extensions: NodeExtensions,
+        extensions: Option<Box<NodeExtensions>>,
         extras: Extras,
     }
     NodeExtensions {
@@ -220,7 +220,7 @@ objects! {
         normalized: bool,
         count: Index,
         r#type: String,
-        sparse: Option<Sparse>,
+        sparse: Option<Box<Sparse>>,
         extras: Extras,
     }
     Sparse {
@@ -248,9 +248,9 @@ objects! {
     }
     MeshoptExtensions {
         #[serde(rename = "EXT_meshopt_compression")]
-        ext: Option<Meshopt>,
+        ext: Option<Box<Meshopt>>,
         #[serde(rename = "KHR_meshopt_compression")]
-        khr: Option<Meshopt>,
+        khr: Option<Box<Meshopt>>,
     }
     Meshopt {
         buffer: Index,
@@ -346,7 +346,7 @@ objects! {
 
 impl MeshoptExtensions {
     pub(super) fn get(&self) -> Option<&Meshopt> {
-        self.khr.as_ref().or(self.ext.as_ref())
+        self.khr.as_deref().or(self.ext.as_deref())
     }
 }
 

@@ -8,7 +8,7 @@ use cmf_runtime::scene::MOST_TARGETS;
 use super::buffers::Buffers;
 use super::extras::TARGET_NAMES;
 use super::json::{self, named};
-use super::nodes::{self, Member};
+use super::nodes::{self, Tree};
 use super::primitive::{self, Wanted};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{check_fixed, check_name};
@@ -32,18 +32,18 @@ pub(super) struct Used {
 pub(super) struct Survey<'a> {
     buffers: &'a Buffers<'a>,
     /// For each of the file's meshes.
-    pub(super) meshes: Vec<Option<Used>>,
+    meshes: Vec<Option<Used>>,
     /// The mesh and primitive of each shape.
     origins: Vec<(usize, usize)>,
 }
 
 impl<'a> Survey<'a> {
     /// Checks the scene against the limits, and reports what its meshes will lose.
-    pub(super) fn new(buffers: &'a Buffers<'a>, members: &[Member], context: &mut Context) -> Result<Self> {
+    pub(super) fn new(buffers: &'a Buffers<'a>, tree: &Tree, context: &mut Context) -> Result<Self> {
         let all = &buffers.root.meshes;
         let mut survey = Self { buffers, meshes: memory::collect(all.iter().map(|_| None))?, origins: Vec::new() };
         let mut tally = Tally::new(context.purpose == Purpose::Scene);
-        for member in members {
+        for (_, member) in tree.in_scene() {
             let (node, Some(index)) = (member.source, member.source.mesh) else { continue };
             let mesh = index.of(all, "mesh").map_err(|error| error.within(member))?;
             let within = |error: Error| error.within(named("mesh", index.0, mesh.name.as_deref()));
@@ -57,6 +57,7 @@ impl<'a> Survey<'a> {
                 used.shapes = survey.origins.len()..survey.origins.len() + used.primitives.len();
                 used.primitives.iter().try_for_each(|&number| memory::push(&mut survey.origins, (index.0, number)))?;
             }
+            context.leave_out_if([(nodes::has_other_attributes(node), Loss::OtherAttributes)]);
             used.wanted.binding |= node.skin.is_some();
             if context.purpose == Purpose::Mesh {
                 let (morphs, weights) = (&mut used.wanted.morphs, active_weights(node, mesh));
@@ -68,10 +69,15 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
+    /// One that a node of the scene has.
+    pub(super) fn used(&self, mesh: usize) -> &Used {
+        self.meshes[mesh].as_ref().expect("each node's mesh was surveyed")
+    }
+
     pub(super) fn shapes(&self) -> Result<Vec<Shape>> {
         parallel::map(self.origins.iter().enumerate(), |(shape, &(mesh, number))| {
             let source = &self.buffers.root.meshes[mesh].primitives[number];
-            let used = self.meshes[mesh].as_ref().expect("only a mesh that is used has shapes");
+            let used = self.used(mesh);
             primitive::shape(self.buffers, source, (shape - used.shapes.start) as u32, &used.wanted)
                 .map_err(|error| error.within(self.describe(shape)))
         })

@@ -11,6 +11,7 @@ mod extras;
 mod glb;
 mod image;
 mod json;
+mod lists;
 mod losses;
 mod material;
 mod material_losses;

@@ -4,35 +4,37 @@ use std::fmt;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4, Vec3, Vec4};
 
-use super::accessor::Rows;
+use super::accessor::{Rows, are_finite};
 use super::buffers::Buffers;
 use super::json::{self, Index, Root, named};
 use crate::base::error::{Error, Result};
+use crate::base::limits::check_fixed;
 use crate::base::{memory, parallel};
 use crate::formats::{Context, Purpose};
 use crate::model::{Local, Node, Trs};
 use crate::options::Loss;
 
-/// The nodes of the scene and those that they need, with parents first. None has an object yet.
+/// The nodes of the scene and those that they need, with parents first.
 pub(super) struct Tree<'a> {
-    pub(super) nodes: Vec<Node>,
-    /// Those that are in the scene, and do not only hold up something that is.
     pub(super) members: Vec<Member<'a>>,
     /// The number that each of the file's nodes has here.
-    numbers: Vec<Option<usize>>,
+    numbers: Vec<Option<u32>>,
 }
 
-/// A node of the scene. It displays as a message names it.
+/// It displays as a message names it.
 pub(super) struct Member<'a> {
-    pub(super) number: usize,
-    /// Its number in the file.
-    index: usize,
     pub(super) source: &'a json::Node,
+    /// Its number in the file.
+    index: u32,
+    parent: Option<u32>,
+    is_hidden: bool,
+    /// Otherwise it only holds up something that is.
+    pub(super) is_in_scene: bool,
 }
 
 impl fmt::Display for Member<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&named("node", self.index, self.source.name.as_deref()))
+        f.write_str(&named("node", self.index as usize, self.source.name.as_deref()))
     }
 }
 
@@ -46,6 +48,7 @@ enum Role {
 
 impl<'a> Tree<'a> {
     pub(super) fn new(root: &'a Root, context: &mut Context) -> Result<Self> {
+        check_fixed(root.nodes.len(), u32::MAX as usize, "nodes")?;
         let parents = parents(root)?;
         let listed = root.scene()?.map(|scene| &scene.nodes[..]);
         let mut roles = memory::filled(if listed.is_some() { Role::Unused } else { Role::InScene }, parents.len())?;
@@ -60,37 +63,50 @@ impl<'a> Tree<'a> {
         let is_whole = context.purpose != Purpose::Mesh;
         let has_strays = roles.contains(&Role::Unused) && root.scenes.len() == 1 && !root.uses("MSFT_lod");
         context.leave_out_if([(is_whole && has_strays, Loss::OfScene("nodes outside the scene"))]);
-        let (nodes, members) = (memory::with_capacity(order.len())?, memory::with_capacity(order.len())?);
-        let mut tree = Self { nodes, members, numbers: memory::filled(None, order.len())? };
+        let (mut members, mut numbers) =
+            (memory::with_capacity::<Member>(order.len())?, memory::filled(None, order.len())?);
         for index in order.into_iter().filter(|&index| roles[index] != Role::Unused) {
-            let member = Member { number: tree.nodes.len(), index, source: &root.nodes[index] };
-            tree.add(&member, parents[index], is_whole).map_err(|error| error.within(&member))?;
-            tree.members.extend((roles[index] == Role::InScene).then_some(member));
+            let (source, parent) = (&root.nodes[index], parents[index].and_then(|parent| numbers[parent as usize]));
+            let is_hidden = source.extensions.as_ref().is_some_and(|own| own.visibility.visible == Some(false))
+                || parent.is_some_and(|parent: u32| members[parent as usize].is_hidden);
+            numbers[index] = Some(members.len() as u32);
+            members.push(Member {
+                source,
+                index: index as u32,
+                parent,
+                is_hidden,
+                is_in_scene: roles[index] == Role::InScene,
+            });
         }
-        Ok(tree)
+        Ok(Self { members, numbers })
     }
 
-    fn add(&mut self, &Member { number, index, source }: &Member, parent: Option<usize>, is_whole: bool) -> Result<()> {
-        let parent = parent.and_then(|parent| self.numbers[parent]);
-        let name = source.name.clone().unwrap_or_default();
-        let mut node = Node { name, parent, transform: local_transform(source), ..Node::default() };
-        node.presence.is_hidden = source.extensions.visibility.visible == Some(false)
-            || parent.is_some_and(|parent| self.nodes[parent].presence.is_hidden);
-        if is_whole {
-            check_range(&node.transform)?;
-            node.properties = source.extras.properties()?;
-        }
-        self.numbers[index] = Some(number);
-        memory::push(&mut self.nodes, node)
+    /// Those that are in the scene, with their numbers.
+    pub(super) fn in_scene(&self) -> impl Iterator<Item = (usize, &Member<'a>)> {
+        self.members.iter().enumerate().filter(|(_, member)| member.is_in_scene)
     }
 
     /// The number here of one of the file's nodes, unless it is left out.
     pub(super) fn number(&self, node: Index) -> Result<Option<usize>> {
-        node.of(&self.numbers, "node").copied()
+        Ok(node.of(&self.numbers, "node")?.map(|number| number as usize))
     }
 }
 
-fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
+impl Member<'_> {
+    /// With no object yet.
+    pub(super) fn node(&self, purpose: Purpose) -> Result<Node> {
+        let (name, parent) = (self.source.name.clone().unwrap_or_default(), self.parent.map(|parent| parent as usize));
+        let mut node = Node { name, parent, transform: local_transform(self.source), ..Node::default() };
+        node.presence.is_hidden = self.is_hidden;
+        if purpose != Purpose::Mesh {
+            check_range(&node.transform)?;
+            node.properties = self.source.extras.properties()?;
+        }
+        Ok(node)
+    }
+}
+
+fn parents(root: &Root) -> Result<Vec<Option<u32>>> {
     let mut parents = memory::filled(None, root.nodes.len())?;
     for (parent, node) in root.nodes.iter().enumerate() {
         for child in &node.children {
@@ -100,14 +116,14 @@ fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
                     "{child} has two parents or is in a cycle, and glTF allows neither"
                 )));
             }
-            parents[child.0] = Some(parent);
+            parents[child.0] = Some(parent as u32);
         }
     }
     Ok(parents)
 }
 
 /// All of the file's nodes, depth first, with the `listed` roots leading.
-fn parents_first(root: &Root, parents: &[Option<usize>], listed: &[Index], context: &Context) -> Result<Vec<usize>> {
+fn parents_first(root: &Root, parents: &[Option<u32>], listed: &[Index], context: &Context) -> Result<Vec<usize>> {
     let (mut order, mut is_seen) = (memory::with_capacity(parents.len())?, memory::filled(false, parents.len())?);
     let mut pending = Vec::new();
     for top in listed.iter().map(|node| node.0).chain(0..parents.len()).filter(|&node| parents[node].is_none()) {
@@ -127,10 +143,10 @@ fn parents_first(root: &Root, parents: &[Option<usize>], listed: &[Index], conte
 }
 
 /// From the listed nodes down to their children, over to their joints, and up to the parents of all those.
-fn spread(root: &Root, order: &[usize], parents: &[Option<usize>], roles: &mut [Role]) -> Result<()> {
+fn spread(root: &Root, order: &[usize], parents: &[Option<u32>], roles: &mut [Role]) -> Result<()> {
     let mut is_used = memory::filled(false, root.skins.len())?;
     for &index in order {
-        if parents[index].is_some_and(|parent| roles[parent] == Role::InScene) {
+        if parents[index].is_some_and(|parent| roles[parent as usize] == Role::InScene) {
             roles[index] = Role::InScene;
         }
         let node = &root.nodes[index];
@@ -148,7 +164,7 @@ fn spread(root: &Root, order: &[usize], parents: &[Option<usize>], roles: &mut [
     }
     for &index in order.iter().rev() {
         if let Some(parent) = parents[index].filter(|_| roles[index] != Role::Unused) {
-            need(&mut roles[parent]);
+            need(&mut roles[parent as usize]);
         }
     }
     Ok(())
@@ -180,8 +196,12 @@ fn check_range(transform: &Local) -> Result<()> {
 
 /// The attributes of a node's instances, and the accessor that says how many there are.
 fn instancing(node: &json::Node) -> Option<(&json::Attributes, Index)> {
-    let attributes = &node.extensions.instancing.as_ref()?.attributes;
+    let attributes = &node.extensions.as_ref()?.instancing.as_ref()?.attributes;
     Some((attributes, *attributes.values().next()?))
+}
+
+pub(super) fn has_other_attributes(node: &json::Node) -> bool {
+    instancing(node).is_some_and(|(attributes, _)| attributes.keys().any(|name| name.starts_with('_')))
 }
 
 /// How often a node draws its mesh, by what the JSON declares.
@@ -190,16 +210,15 @@ pub(super) fn copy_count(buffers: &Buffers, node: &json::Node) -> Result<usize> 
 }
 
 /// Where each copy of a node's mesh goes in the node's space, if it has instances.
-pub(super) fn copies(buffers: &Buffers, node: &json::Node, context: &mut Context) -> Result<Vec<DAffine3>> {
+pub(super) fn copies(buffers: &Buffers, node: &json::Node) -> Result<Vec<DAffine3>> {
     fn column<const N: usize>(buffers: &Buffers, index: Option<&Index>, rows: Rows) -> Result<Option<Vec<[f32; N]>>> {
         let all = index.map(|&accessor| buffers.floats::<N>(accessor, rows)).transpose()?;
-        match all.iter().flatten().position(|item| !item.iter().all(|x| x.is_finite())) {
+        match all.iter().flatten().position(|item| !are_finite(item)) {
             Some(copy) => Err(Error::invalid(format!("the transform of instance {copy} is not finite numbers"))),
             None => Ok(all),
         }
     }
     let Some((attributes, first)) = instancing(node) else { return Ok(Vec::new()) };
-    context.leave_out_if([(attributes.keys().any(|name| name.starts_with('_')), Loss::OtherAttributes)]);
     let rows = Rows::First(buffers.count(first)?);
     let vectors = |name: &str| column::<3>(buffers, attributes.get(name), rows);
     let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);

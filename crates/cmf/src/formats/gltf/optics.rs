@@ -21,7 +21,8 @@ pub(super) fn cameras(root: &Root, tree: &Tree, context: &mut Context) -> Result
 
 pub(super) fn lights(root: &Root, tree: &Tree, context: &mut Context) -> Result<Vec<Light>> {
     let all = &root.extensions.lights.lights;
-    let placed = placed(tree, all, "light", |node| node.extensions.light.light, |source| light(source, context))?;
+    let placed =
+        placed(tree, all, "light", |node| node.extensions.as_ref()?.light.light, |source| light(source, context))?;
     memory::collect(placed.into_iter().map(|(node, light)| Light { node, ..light }))
 }
 
@@ -34,7 +35,7 @@ fn placed<S: serde::de::DeserializeOwned, T: Clone>(
     mut read: impl FnMut(S) -> Result<Option<T>>,
 ) -> Result<Vec<(usize, T)>> {
     let (mut known, mut placed) = (memory::filled(None, all.len())?, Vec::new());
-    for member in &tree.members {
+    for (number, member) in tree.in_scene() {
         let Some(index) = index(member.source) else { continue };
         let source = index.of(all, what).map_err(|error| error.within(member))?;
         if known[index.0].is_none() {
@@ -42,7 +43,7 @@ fn placed<S: serde::de::DeserializeOwned, T: Clone>(
             known[index.0] = Some(source.parse().and_then(&mut read).map_err(within)?);
         }
         if let Some(Some(own)) = &known[index.0] {
-            memory::push(&mut placed, (member.number, own.clone()))?;
+            memory::push(&mut placed, (number, own.clone()))?;
         }
     }
     Ok(placed)

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::json::{Asset, Header, Later, Root, named};
+use super::lists;
 use super::tokens::{tokens, unquoted};
 use crate::base::error::{Error, Place, Result};
 use crate::base::memory;
@@ -19,7 +20,7 @@ pub(super) fn root(bytes: &[u8]) -> Result<Root> {
         let cause = format!("not valid glTF: {} at column {}{item}", cause(&error), error.column());
         Error::invalid(cause).at(Place::Line(error.line() as u64))
     };
-    match serde_json::from_str::<Root>(text) {
+    match lists::root(text).map_or_else(|| serde_json::from_str(text), Ok) {
         Ok(root) => check_version(root.asset.as_ref()).map(|()| root),
         Err(error) => {
             // Version 1 has another schema.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::accessor::{FLOAT, Rows};
+use super::accessor::{FLOAT, Rows, are_finite};
 use super::buffers::Buffers;
 use super::draco::Decoded;
 use super::json::{Attributes, Primitive};
@@ -78,8 +78,11 @@ pub(super) fn shape(buffers: &Buffers, primitive: &Primitive, slot: u32, wanted:
     let is_moved = |kind| !wanted.is_for_scene || matches!(kind, Kind::Point | Kind::Direction);
     for (number, target) in primitive.targets.iter().enumerate().take(wanted.morphs.len()) {
         let offsets = wanted.morphs[number].then(|| vertices.offsets(target, &shape.mesh, is_moved)).transpose();
-        let offsets = offsets.map_err(|error| error.within(format_args!("morph target {number}")))?;
-        memory::push(&mut shape.morphs, Morph::Attributes(offsets.unwrap_or_default()))?;
+        let offsets = offsets.map_err(|error| error.within(format_args!("morph target {number}")))?.unwrap_or_default();
+        if wanted.is_for_scene && !offsets.iter().all(|(_, own)| are_finite(own)) {
+            return Err(Error::invalid(format!("morph target {number} has a value that is not a finite number")));
+        }
+        memory::push(&mut shape.morphs, Morph::Attributes(offsets))?;
     }
     while wanted.is_for_scene && shape.morphs.len() < wanted.morphs.len() {
         buffers.spend(size_of::<Morph>())?;

@@ -17,7 +17,8 @@ use crate::model::Skin;
 pub(super) fn read_all(buffers: &Buffers, tree: &Tree, purpose: Purpose) -> Result<(Vec<Skin>, Vec<Option<usize>>)> {
     let all = &buffers.root.skins;
     let mut is_used = memory::filled(false, all.len())?;
-    let of_meshes = tree.members.iter().filter_map(|member| member.source.mesh.and(member.source.skin));
+    let members = tree.in_scene().take_while(|_| !all.is_empty());
+    let of_meshes = members.filter_map(|(_, member)| member.source.mesh.and(member.source.skin));
     of_meshes.for_each(|skin| is_used[skin.0] = true);
 
     let (mut skins, mut numbers) = (Vec::new(), memory::filled(None, all.len())?);

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::mesh::{Attribute, Mesh};
-use crate::model::{Model, Shape};
+use crate::model::{Model, Node, Shape};
 use crate::options::setting::CENTER;
 use crate::process::{bake, precision};
 
@@ -94,12 +94,16 @@ pub(crate) fn check_rounding(model: &Model) -> Result<()> {
             precision::check_rounding(&Mesh::new(positions_about(shape, origin)?)?, origin)?;
         }
     }
+    let translation = |node: &Node| *node.transform.clone().translation_mut();
+    if model.nodes.iter().map(translation).all(|own| own.as_vec3().as_dvec3() == own) {
+        return Ok(());
+    }
     let (worlds, mut sizes) = (model.worlds()?, memory::filled(None, model.shapes.len())?);
     let mut errors = memory::with_capacity::<DVec3>(model.nodes.len())?;
     for (node, world) in model.nodes.iter().zip(&worlds) {
         let (above, error) =
             node.parent.map_or((DAffine3::IDENTITY, DVec3::ZERO), |parent| (worlds[parent], errors[parent]));
-        let translation = *node.transform.clone().translation_mut();
+        let translation = translation(node);
         let error = error + above.matrix3 * (translation.as_vec3().as_dvec3() - translation);
         errors.push(error);
         let Some(object) = node.object.as_ref().filter(|_| error != DVec3::ZERO) else { continue };

@@ -4,7 +4,7 @@ use cmf_runtime::scene::{ClipData, Motion, Node, Track};
 use glam::{DAffine3, DQuat, DVec3};
 
 use crate::base::error::Result;
-use crate::base::memory;
+use crate::base::{memory, parallel};
 use crate::model::Trs;
 
 /// A transform as a track that is not of weights has it at `time`.
@@ -21,15 +21,17 @@ pub(super) fn moved(rest: Trs, track: &Track, time: f64) -> Trs {
 
 /// Each node's transform into the scene's space, at rest or at a time of a clip.
 pub(super) fn worlds(nodes: &[Node], moment: Option<(&ClipData, f64)>) -> Result<Vec<DAffine3>> {
-    let mut locals = memory::collect(nodes.iter().map(|node| Trs::from(node.transform)))?;
+    let mut posed = Vec::new();
     if let Some((clip, time)) = moment {
+        posed = memory::collect(nodes.iter().map(|node| Trs::from(node.transform)))?;
         for track in clip.tracks.iter().filter(|track| track.motion != Motion::Weights) {
-            locals[track.node] = moved(locals[track.node], track, time);
+            posed[track.node] = moved(posed[track.node], track, time);
         }
     }
-    let mut worlds = memory::with_capacity::<DAffine3>(nodes.len())?;
-    for (node, local) in nodes.iter().zip(locals) {
-        worlds.push(node.parent.map_or(local.affine(), |parent| worlds[parent] * local.affine()));
+    let local = |node: usize| posed.get(node).map_or_else(|| Trs::from(nodes[node].transform), |own| *own).affine();
+    let mut worlds = parallel::tabulate(nodes.len(), local)?;
+    for (number, parent) in nodes.iter().enumerate().filter_map(|(number, node)| Some((number, node.parent?))) {
+        worlds[number] = worlds[parent] * worlds[number];
     }
     Ok(worlds)
 }

@@ -143,6 +143,9 @@ fn a_damaged_clip_is_named_and_does_not_stop_baking() {
         assert_refused(file, &["clip 1 (\"jump\"), the scale of node 0 (\"door\")", phrase]);
     }
     let mut file = sliding();
+    file.primitive()["targets"][1]["POSITION"] = file.floats("VEC3", &[[f32::NAN; 3]; 3]);
+    assert_refused(file, &["mesh 0, primitive 0: morph target 1 has a value that is not"]);
+    let mut file = sliding();
     file.json["nodes"][0]["weights"] = json!([0, 0, 1]);
     assert_refused(file, &["node 0 (\"door\"): it has 3 weights, and its mesh has 2 morph targets"]);
 }
