@@ -62,6 +62,8 @@ pub struct Node<'a> {
 
 impl Node<'_> {
     /// Whether a game that knows no LOD groups draws its mesh.
+    // Inlined, it branches on the number of a level that is not there, which valgrind reports.
+    #[inline(never)]
     pub fn is_drawn(&self) -> bool {
         self.mesh.is_some() && !self.is_hidden && self.level.is_none_or(|level| level.number == 0)
     }

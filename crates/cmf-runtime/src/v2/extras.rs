@@ -154,14 +154,19 @@ pub(crate) fn read<'a>(
         };
         has_unknown |= known.is_none();
     }
-    let embedded =
-        materials.iter().flat_map(|material| ImageSlot::ALL.iter().filter_map(|&slot| material.images[slot].embedded));
-    match embedded.max() {
-        Some(last) if last as usize >= images.len() => {
-            Err(malformed(VALUES, &format!("names image {last}, and there are {}", images.len())))
+    let needed = materials.iter().flat_map(|own| ImageSlot::ALL.iter().map(|&slot| images_needed(&own.images[slot])));
+    match needed.fold(0, u64::max) {
+        count if count > images.len() as u64 => {
+            Err(malformed(VALUES, &format!("names image {}, and there are {}", count - 1, images.len())))
         }
         _ => Ok((conventions, images, has_unknown)),
     }
+}
+
+// Inlined, it compares the number of an image that is not there, which valgrind reports.
+#[inline(never)]
+fn images_needed(usage: &ImageUse) -> u64 {
+    usage.embedded.map_or(0, |number| u64::from(number) + 1)
 }
 
 fn set<T>(fields: &[Field<T>], owner: &mut T, field: u8, component: u16, value: f32) -> Option<()> {

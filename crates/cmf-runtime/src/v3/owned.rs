@@ -29,6 +29,22 @@ impl Scene<'_> {
 
     /// Everything in it, decoded and in memory of its own.
     pub fn to_data(&self) -> Result<SceneData> {
+        let at_rest = self.triangles_at_rest()?;
+        let properties =
+            self.graph.owners().map(|owner| Ok((owner, each(self.properties(owner).flattened(), property)?)));
+        Ok(SceneData {
+            images: each(self.images().iter(), |image| image.copied().map(Arc::new))?,
+            cameras: memory::collect(self.cameras().iter().cloned())?,
+            lights: memory::collect(self.lights().iter().cloned())?,
+            clips: self.each_clip(|clip| self.clip_data(clip))?,
+            properties: properties.collect::<Result<_>>()?,
+            ..at_rest
+        })
+    }
+
+    /// Only what decides its vertices at rest.
+    #[doc(hidden)]
+    pub fn triangles_at_rest(&self) -> Result<SceneData> {
         self.check_texts()?;
         let geometry = |number: usize| {
             let buffers = GpuMesh::filled(&self.geometries()[number].description, |vertices, indices| {
@@ -43,20 +59,14 @@ impl Scene<'_> {
         let node =
             |node: Node| Ok(Node { name: text(&node.name)?, weights: memory::copied(&node.weights)?.into(), ..node });
         let skin = |Skin { name, joints }| Ok(Skin { name: text(&name)?, joints: memory::copied(&joints)?.into() });
-        let properties =
-            self.graph.owners().map(|owner| Ok((owner, each(self.properties(owner).flattened(), property)?)));
         Ok(SceneData {
             nodes: each(self.nodes(), node)?,
             meshes: memory::collect(self.meshes().iter().cloned())?,
             geometries: parallel::with_threads(self.threads, geometries)?,
             materials: memory::collect(self.materials().iter().cloned())?,
-            images: each(self.images().iter(), |image| image.copied().map(Arc::new))?,
-            cameras: memory::collect(self.cameras().iter().cloned())?,
-            lights: memory::collect(self.lights().iter().cloned())?,
             skins: each((0..self.skin_count()).map(|number| self.skin(number)), skin)?,
-            clips: self.each_clip(|clip| self.clip_data(clip))?,
-            properties: properties.collect::<Result<_>>()?,
             conventions: self.conventions(),
+            ..SceneData::default()
         })
     }
 }

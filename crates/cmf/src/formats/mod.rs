@@ -78,11 +78,21 @@ pub(crate) fn detect(input: &Input, named: Option<Format>) -> Result<(Format, Op
 }
 
 pub(crate) fn read(format: Format, layout: Option<Layout>, input: &Input, context: &mut Context) -> Result<Model> {
+    if layout == Some(Layout::V3) { v3::read(input, context) } else { read_at_rest(format, layout, input, context) }
+}
+
+/// The same, but of version 3 only the triangles. A program that needs no more then links no decoder of clips.
+pub(crate) fn read_at_rest(
+    format: Format,
+    layout: Option<Layout>,
+    input: &Input,
+    context: &mut Context,
+) -> Result<Model> {
     let draft = match (format, layout) {
         (Format::Cmf, Some(Layout::Classic)) => classic::read(input, &context.limits)?.into(),
         (Format::Cmf, Some(Layout::V1)) => v1::read(input, context)?.into(),
         (Format::Cmf, Some(Layout::V2)) => return v2::read(input, context),
-        (Format::Cmf, Some(Layout::V3)) => return v3::read(input, context),
+        (Format::Cmf, Some(Layout::V3)) => return v3::read_at_rest(input, context),
         (Format::Bob, _) => bob::read(input, &context.limits)?.into(),
         (Format::Ibo, _) => ibo::read(input, &context.limits)?.into(),
         #[cfg(feature = "obj")]

@@ -169,7 +169,7 @@ impl Opened<'_> {
     pub(super) fn own_mesh(&self) -> Result<Mesh> {
         let (model, _) = self.with_context(DVec3::ZERO, |context| {
             context.skips_images = true;
-            formats::read(self.format, self.layout, &self.input, context)
+            formats::read_at_rest(self.format, self.layout, &self.input, context)
         })?;
         let (Draft { mut mesh, polygons, shading }, _) =
             bake(model, DVec3::ZERO, &Selection::default(), &self.options.limits)?;
