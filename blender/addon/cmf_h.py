@@ -124,6 +124,7 @@ class CMF_WriteOptions(Structure):
         ("MaxPixels", c_uint64),
         ("Influences", c_uint64),
         ("ClipError", c_double),
+        *fields(c_uint32, "GpuImages MaxImageSize"),
     )
 
 

@@ -11,7 +11,7 @@ use crate::arguments::{array, growable, text};
 use crate::call::{Failure, Result};
 use crate::lender::Lender;
 
-/// An image file that lies inside a model, just as its author saved it.
+/// An image file that lies inside a model. CMF_OpenGpuImageMemory() opens one of the type "image/ktx2".
 #[repr(C)]
 #[derive(Zeroable)]
 pub struct CMF_Image {

@@ -16,6 +16,8 @@ mod open;
 
 mod model;
 
+mod gpu_image;
+
 mod write;
 
 mod instances;

@@ -6,7 +6,7 @@ use std::ptr;
 
 use bytemuck::Zeroable;
 use cmf::scene::SceneData;
-use cmf::{Attributes, Images, Limits, LoadOptions, Mesh, Quantization, SaveOptions, Saved};
+use cmf::{Attributes, BlockFormats, Images, Limits, LoadOptions, Mesh, Quantization, SaveOptions, Saved};
 use cmf_runtime::base::parallel::with_threads;
 
 use crate::arguments::{choice, growable, path, paths, required_growable, string, struct_size};
@@ -47,6 +47,16 @@ pub enum CMF_Images {
 /// What each [`CMF_Images`] means.
 const IMAGES: [Option<Images>; 5] =
     [None, Some(Images::Embed), Some(Images::Copy), Some(Images::Link), Some(Images::None)];
+
+/// What the images that are embedded or copied become.
+#[repr(C)]
+#[allow(dead_code, reason = "only C names the enumerators")]
+pub enum CMF_BlockFormats {
+    /// They stay in the formats that they have.
+    CMF_BLOCKS_NONE = 0,
+    /// KTX2 with mip levels, in BC7, BC5 or BC4. It needs the feature `gpu-images`.
+    CMF_BLOCKS_BC = 1,
+}
 
 /// How to write a model. An option that cannot apply to the format is an error.
 ///
@@ -97,13 +107,17 @@ pub struct CMF_WriteOptions {
     /// Where your image files are. The materials' paths start from the first folder, and an image under
     /// any of them may be copied or embedded. With none, there is only the folder of the written file.
     pub ImageFolders: *const *const c_char,
-    /// The pixels in an image that is decoded for a `.glb`, if the library was built to. 0 means the default.
+    /// The pixels in an image that is decoded, if the library was built to. 0 means the default.
     pub MaxPixels: u64,
     /// In a scene, the most joints that move one vertex, from 1 to 8. 0 means 8.
     pub Influences: u64,
     /// When quantising a scene, the farthest that a clip may take a vertex from your pose, in model units. 0 means
     /// 1/2000 of the model's longest side.
     pub ClipError: f64,
+    /// A #CMF_BlockFormats. With #Compress the images' levels are compressed too.
+    pub GpuImages: u32,
+    /// If not 0, images are scaled down until no side has more pixels. It needs the feature `images`.
+    pub MaxImageSize: u32,
 }
 
 impl CMF_WriteOptions {
@@ -143,6 +157,8 @@ impl CMF_WriteOptions {
             // SAFETY: the same contract.
             name: (!self.ArrayName.is_null()).then(|| unsafe { string(self.ArrayName, "ArrayName") }).transpose()?,
             images: choice(self.Images, &IMAGES, "Images")?,
+            gpu_images: choice(self.GpuImages, &[None, Some(BlockFormats::Bc)], "GpuImages")?,
+            max_image_size: (self.MaxImageSize != 0).then_some(self.MaxImageSize),
             force: self.Force != 0,
             threads: threads(self.Threads),
         })

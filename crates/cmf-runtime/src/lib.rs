@@ -13,6 +13,8 @@
 //! view.decode(&mut vertices, &mut indices)?;
 //! # Ok::<(), cmf_runtime::Error>(())
 //! ```
+//!
+//! A [`GpuImage`] does the same for a KTX2 image, which may lie inside the model or beside it.
 
 #![warn(missing_docs)]
 // Each stage keeps its encoder beside its decoder. The build that has both finds what neither uses.
@@ -32,6 +34,8 @@ pub mod container;
 mod fit;
 #[doc(hidden)]
 pub mod gpu;
+#[doc(hidden)]
+pub mod ktx2;
 mod material;
 mod pose;
 pub mod scene;
@@ -49,6 +53,7 @@ pub use gpu::{
     Axis, Bounds, Conventions, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat,
     VertexLayout,
 };
+pub use ktx2::{GpuImage, MipLevel, PixelFormat};
 pub use material::{
     AlphaMode, Channel, Field, FieldValue, Filter, Image, ImageSlot, ImageUse, ImageUses, Material, Mipmaps, Textures,
     Wrap,

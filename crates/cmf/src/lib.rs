@@ -18,13 +18,21 @@
 //! # Ok::<(), cmf::Error>(())
 //! ```
 //!
-//! The exchange formats are the cargo features `obj`, `fbx`, `gltf`, `ply` and `stl`, and `images`
-//! decodes images. All are on by default. The feature `preview` adds a renderer, and `reserve` an allocator for tight memory.
+//! The exchange formats are the cargo features `obj`, `fbx`, `gltf`, `ply` and `stl`, `images` decodes
+//! images, and `gpu-images` encodes them for a GPU. All are on by default. The feature `astc` adds the encoder for
+//! phones, `preview` a renderer, and `reserve` an allocator for tight memory.
 
 #![warn(missing_docs)]
 // Each format leans on its own share of the common code. The build that has them all finds what none uses.
 #![cfg_attr(
-    not(all(feature = "obj", feature = "fbx", feature = "gltf", feature = "ply", feature = "stl")),
+    not(all(
+        feature = "obj",
+        feature = "fbx",
+        feature = "gltf",
+        feature = "ply",
+        feature = "stl",
+        feature = "images"
+    )),
     allow(dead_code, unused_imports, unused_variables)
 )]
 
@@ -50,14 +58,16 @@ pub use cmf_runtime::{
     ImageUses, Limits, Material, Mipmaps, Place, Result, Section, Setting, Textures, View, Wrap, printable,
 };
 pub use cmf_runtime::{Geometry, Instances, Properties, PropertyEntry, Scene, scene};
+pub use cmf_runtime::{GpuImage, MipLevel, PixelFormat};
 pub use gpu::{
     Bounds, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,
 };
-pub use images::media_type;
+pub use images::{level_bytes, media_type};
 pub use inspect::{Inspected, InspectedScene, Share, Statistics, inspect, inspect_scene, layout_of};
 pub use mesh::{Attribute, Mesh, Part, PlainVertex};
 pub use options::{
-    Attributes, Axis, Edits, Format, Images, Layout, LoadOptions, Loss, Normals, Quantization, SaveOptions, setting,
+    Attributes, Axis, BlockFormats, Edits, Format, Images, Layout, LoadOptions, Loss, Normals, Quantization,
+    SaveOptions, setting,
 };
 pub use pipeline::{
     Checked, Converted, FolderJob, Frames, Instance, Loaded, LoadedScene, Saved, SavedScene, SceneFile, Source,

@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use clap::Args;
-use cmf::{Attributes, Format, Images, Layout, Quantization, SaveOptions};
+use cmf::{Attributes, BlockFormats, Format, Images, Layout, Quantization, SaveOptions};
 
 use super::{formats, one_of};
 use crate::failure::{Failure, Result, forbid};
@@ -28,6 +28,13 @@ pub struct Writing {
     /// Where the materials' images go [default: copy, but embed in a .glb or if the source does]
     #[arg(long, value_name = "HOW", ignore_case = true, value_parser = one_of(IMAGES))]
     images: Option<Images>,
+    /// Make the images KTX2 with mip levels, ready for a GPU: bc for desktops, astc for phones
+    #[arg(long, value_name = "FORMATS", ignore_case = true)]
+    #[arg(value_parser = one_of([("bc", BlockFormats::Bc), ("astc", BlockFormats::Astc)]))]
+    gpu_images: Option<BlockFormats>,
+    /// Scale images down until no side has more than N pixels
+    #[arg(long, value_name = "N")]
+    max_image_size: Option<u32>,
     /// The name of the array in a .h file [default: obj]
     #[arg(long)]
     name: Option<String>,
@@ -110,6 +117,8 @@ impl Writing {
             clip_error: self.clip_error,
             attributes: self.attributes(),
             images: self.images,
+            gpu_images: self.gpu_images,
+            max_image_size: self.max_image_size,
             name: self.name.clone(),
             force: self.force,
             ..SaveOptions::default()

@@ -137,7 +137,12 @@ impl Error {
 
     /// The same error, as one in `what`: a piece of a file that has no lines.
     pub fn within(&self, what: impl fmt::Display) -> Self {
-        let cause = Message::from(format!("{what}: ")).then(self.0.cause.clone());
+        self.after(&format!("{what}: "))
+    }
+
+    /// The same, with `words` right before its cause.
+    pub fn after(&self, words: &str) -> Self {
+        let cause = Message::from(words.to_owned()).then(self.0.cause.clone());
         Self(Box::new(Details { path: None, place: None, cause, advice: self.0.advice.clone(), ..*self.0 }))
     }
 

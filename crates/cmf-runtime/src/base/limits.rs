@@ -35,6 +35,9 @@ impl Default for Limits {
 /// Corners are numbered with 32 bits, whatever the limit says.
 pub const MOST_TRIANGLES: u64 = u32::MAX as u64 / 3 - 1;
 
+/// A zstd block of 4 bytes can stand for 128 KiB, and none for more.
+pub const MOST_ZSTD_GROWTH: u64 = 1 << 15;
+
 /// [`Limits::triangles`].
 pub const MAX_TRIANGLES: Setting = Setting::new("max-triangles");
 /// [`Limits::decompressed_bytes`].

@@ -6,7 +6,8 @@ use std::fmt;
 use crate::base::error::Result;
 use crate::base::memory;
 
-/// The bytes of an image file that lies inside a model, just as its author saved them.
+/// The bytes of an image file that lies inside a model, as its author saved them or as a
+/// [`GpuImage`](crate::GpuImage).
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Image<'a> {

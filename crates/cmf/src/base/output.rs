@@ -56,7 +56,19 @@ impl Output {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error.into()),
         };
-        let to = std::path::absolute(behind_links(path))?;
+        let output = Self::temporary(std::path::absolute(behind_links(path))?)?;
+        if let Some(permissions) = permissions {
+            output.file.set_permissions(permissions)?;
+        }
+        Ok(output)
+    }
+
+    /// A file in `folder` to write and read back, and never to commit.
+    pub(crate) fn scratch(folder: &Path) -> Result<Self> {
+        Self::temporary(std::path::absolute(folder)?.join("scratch"))
+    }
+
+    fn temporary(to: PathBuf) -> Result<Self> {
         let mut files = unfinished();
         // The `tempfile` crate's names need `thread::current`, which aborts if memory has run out.
         let from = folder_of(&to).join(format!(".cmf-{:016x}.tmp", RandomState::new().hash_one(std::process::id())));
@@ -67,12 +79,11 @@ impl Output {
         };
         let file = File::create_new(&from).map_err(unnamed)?;
         files.push(from.clone());
-        drop(files);
-        let rename = Some(Rename { from, to, is_done: false });
-        if let Some(permissions) = permissions {
-            file.set_permissions(permissions)?;
-        }
-        Ok(Self { file, rename })
+        Ok(Self { file, rename: Some(Rename { from, to, is_done: false }) })
+    }
+
+    pub(crate) fn file(&mut self) -> &mut File {
+        &mut self.file
     }
 
     /// With `sync`, the bytes reach the disk before the old file goes.

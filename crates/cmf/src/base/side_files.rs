@@ -42,6 +42,8 @@ impl fmt::Debug for Resolver {
 pub(crate) struct Reach {
     /// The model's folder, unless it is in memory, and then the asset roots.
     pub(crate) roots: Vec<PathBuf>,
+    /// The model's file, for errors in what it names.
+    pub(crate) model: Option<PathBuf>,
     pub(crate) resolver: Option<Resolver>,
     pub(crate) limits: Limits,
     pub(crate) listings: Arc<Listings>,

@@ -9,6 +9,7 @@ use cmf_runtime::{Channel, Image, ImageUse, Material};
 use foldhash::HashMap;
 
 use super::kind::is_for_gltf;
+use super::merge::{Share, merge};
 use super::pixels::Pixels;
 use super::store::Store;
 use crate::base::error::{ErrorKind, Result};
@@ -116,7 +117,10 @@ fn remade(
         match Pixels::decode(image, &store.reach.limits)
             .map_err(|error| error.within(format_args!("image {}", store.name(material, slot))))
         {
-            Ok(pixels) => layers.push((slot, pixels)),
+            Ok(pixels) => {
+                let from = material.images[slot].channel;
+                layers.push((slot.usual_channel().map_or(Share::Whole, |to| Share::Channel { from, to }), pixels));
+            }
             Err(error) if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::Invalid) => {
                 conformed.notes.push(format!("{error}, so it cannot be made into an image that glTF allows"));
                 return Ok(None);
@@ -124,18 +128,7 @@ fn remade(
             Err(error) => return Err(error),
         }
     }
-    let size = [0, 1].map(|axis| layers.iter().map(|(_, pixels)| pixels.size[axis]).max().unwrap_or(1));
-    store.reach.limits.check_pixels(u64::from(size[0]) * u64::from(size[1]))?;
-    let mut merged = Pixels { size, values: memory::filled([u8::MAX; 4], size[0] as usize * size[1] as usize)? };
-    for (slot, pixels) in layers {
-        let (pixels, from) = (pixels.resized(size)?, material.images[slot].channel as usize);
-        match slot.usual_channel() {
-            None => merged = pixels,
-            Some(to) => {
-                merged.values.iter_mut().zip(&pixels.values).for_each(|(new, old)| new[to as usize] = old[from])
-            }
-        }
-    }
+    let merged = merge(layers, false, &store.reach.limits)?;
     let name = sources[0].0.name.clone().into_owned();
     conformed.files.extend(sources.into_iter().filter_map(|(_, file)| file));
     merged.to_png(name).map(Some)

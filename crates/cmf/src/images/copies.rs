@@ -6,11 +6,13 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use cmf_runtime::Image;
 use foldhash::HashMap;
 
+use super::remake::Cache;
+use super::shelf::{Shelf, Shelved, lock};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::output::{folder_of, replace_file};
 use crate::base::text::printable;
@@ -36,6 +38,8 @@ pub(crate) struct Copies {
     placed: Mutex<HashMap<(PathBuf, String, PathBuf), Placed>>,
     /// Each file that is spoken for, with the checksum of its bytes.
     claims: Mutex<HashMap<PathBuf, u32>>,
+    pub(super) remade: Cache,
+    pub(super) shelf: Shelf,
 }
 
 /// Who has a place.
@@ -59,8 +63,9 @@ impl Copies {
         Ok(placed.entry(key).insert_entry(place()?).get().clone())
     }
 
-    /// Asks for `path` on behalf of `image`. `origin` is the same number whenever it comes from the same place.
-    pub(super) fn claim(&self, path: &Path, origin: u32, image: &Arc<Image<'static>>) -> Result<Claim> {
+    /// Asks for `path` on behalf of an image. `origin` is the same number whenever it comes from the same place.
+    pub(super) fn claim(&self, path: &Path, origin: u32, shelved: &Shelved) -> Result<Claim> {
+        let image = &shelved.get()?;
         let (mut claims, checksum) = (lock(&self.claims), crc32fast::hash(&image.bytes));
         if claims.get(path).is_some_and(|&claimed| claimed != checksum) {
             return Ok(Claim::Taken);
@@ -69,7 +74,7 @@ impl Copies {
             State::Foreign => return Ok(Claim::Foreign),
             State::Taken => return Ok(Claim::Taken),
             State::Done => None,
-            State::Unlisted | State::Due => Some(image.clone()),
+            State::Unlisted | State::Due => Some(shelved.clone()),
         };
         claims.try_reserve(1)?;
         claims.insert(path.to_owned(), checksum);
@@ -116,13 +121,13 @@ impl State {
 pub(super) struct Pending {
     path: PathBuf,
     origin: u32,
-    image: Mutex<Option<Arc<Image<'static>>>>,
+    image: Mutex<Option<Shelved>>,
 }
 
 impl Pending {
     pub(super) fn write(&self) -> Result<()> {
         let (Self { path, origin, .. }, mut waiting) = (self, lock(&self.image));
-        let Some(image) = &*waiting else { return Ok(()) };
+        let Some(image) = &waiting.as_ref().map(Shelved::get).transpose()? else { return Ok(()) };
         let in_list = |error| Error::from(error).in_file(list_for(path));
         // Another program may have come between, and none can while the list is locked.
         let mut list = locked(&list_for(path)).map_err(in_list)?;
@@ -158,8 +163,4 @@ fn list_for(path: &Path) -> PathBuf {
 fn describe(path: &Path, bytes: &[u8]) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     format!("{}\t{}\t{:08x}\t", printable(&name), bytes.len(), crc32fast::hash(bytes))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,23 +1,27 @@
 //! Telling an image by its bytes. A model may name any file, and only images travel with it.
 
+use cmf_runtime::GpuImage;
+
 /// Each type with its extension, and the bytes that it has at an offset.
 const KINDS: [(&str, &str, usize, &[u8]); 15] = [
     ("image/png", "png", 0, b"\x89PNG\r\n\x1a\n"),
-    ("image/jpeg", "jpg", 0, b"\xff\xd8\xff"),
+    (JPEG, "jpg", 0, b"\xff\xd8\xff"),
     ("image/webp", "webp", 8, b"WEBPVP8"),
     ("image/gif", "gif", 0, b"GIF89a"),
     ("image/gif", "gif", 0, b"GIF87a"),
     ("image/tiff", "tif", 0, b"II*\0"),
     ("image/tiff", "tif", 0, b"MM\0*"),
-    ("image/ktx2", "ktx2", 0, b"\xabKTX 20\xbb"),
+    (GpuImage::MEDIA_TYPE, "ktx2", 0, b"\xabKTX 20\xbb"),
     ("image/ktx", "ktx", 0, b"\xabKTX 11\xbb"),
-    ("image/vnd-ms.dds", "dds", 0, b"DDS \x7c\0\0\0"),
+    (DDS, "dds", 0, b"DDS \x7c\0\0\0"),
     ("image/x-exr", "exr", 0, b"\x76\x2f\x31\x01"),
     ("image/vnd.radiance", "hdr", 0, b"#?RADIANCE"),
     ("image/vnd.radiance", "hdr", 0, b"#?RGBE"),
     ("image/vnd.adobe.photoshop", "psd", 0, b"8BPS\0"),
     ("image/avif", "avif", 4, b"ftypavif"),
 ];
+pub(super) const JPEG: &str = "image/jpeg";
+pub(super) const DDS: &str = "image/vnd-ms.dds";
 const BMP: &str = "image/bmp";
 const TGA: &str = "image/x-tga";
 
@@ -51,5 +55,5 @@ pub(super) fn extension(media_type: &str) -> &'static str {
 
 /// Whether glTF allows it with no extension.
 pub(super) fn is_for_gltf(media_type: &str) -> bool {
-    matches!(media_type, "image/png" | "image/jpeg")
+    matches!(media_type, "image/png" | JPEG)
 }

@@ -98,6 +98,8 @@ losses! {
     Layout: "layout",
     /// The model as it was before an edit.
     OriginalGeometry: "original geometry",
+    /// The images as they were before they were scaled or encoded for a GPU.
+    OriginalImages: "original images",
 }
 
 impl Loss {

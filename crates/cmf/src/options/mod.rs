@@ -11,4 +11,4 @@ pub use cmf_runtime::Axis;
 pub use format::{Format, Layout};
 pub use load::{Edits, LoadOptions, Normals};
 pub use loss::Loss;
-pub use save::{Attributes, Images, Quantization, SaveOptions};
+pub use save::{Attributes, BlockFormats, Images, Quantization, SaveOptions};

@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use cmf_runtime::{Setting, message};
 
 use super::setting::{
-    CLIP_ERROR, COMPRESS, GRID, IMAGES, INFLUENCES, LAYOUT, LEVEL, LODS, NAME, NORMAL_BITS, PACK, POSITION_BITS,
-    QUANTIZE, SCENE, UV_BITS,
+    CLIP_ERROR, COMPRESS, GPU_IMAGES, GRID, IMAGES, INFLUENCES, LAYOUT, LEVEL, LODS, MAX_IMAGE_SIZE, NAME, NORMAL_BITS,
+    PACK, POSITION_BITS, QUANTIZE, SCENE, UV_BITS,
 };
 use super::{Format, Layout};
 use crate::base::error::{Error, Result};
@@ -40,6 +40,11 @@ pub struct SaveOptions {
     /// What becomes of the materials' images. By default one that was inside the source stays inside,
     /// a GLB holds all, and any other is copied.
     pub images: Option<Images>,
+    /// Makes each image that is embedded or copied a KTX2 file with all its mip levels, in these formats.
+    /// With [`compress`](Self::compress) the levels are compressed too.
+    pub gpu_images: Option<BlockFormats>,
+    /// Scales each of those images down until no side has more pixels than this, which is at least 4.
+    pub max_image_size: Option<u32>,
     /// The name of the array in a C header. Default `obj`.
     pub name: Option<String>,
     /// Replaces a file that this library did not write. Without it, only a `.cmf`, `.bob` or `.ibo` is.
@@ -97,6 +102,7 @@ impl SaveOptions {
             _ => Some(message![NAME, " must be letters, digits and _, and no digit first or C keyword"]),
         };
         fault.map_or(Ok(()), |fault| Err(Error::options(fault)))?;
+        self.validate_remaking(v2, matches!(format, Format::Glb | Format::Obj))?;
         within(LEVEL, self.compression_level(), 1..=22)?;
         within(INFLUENCES, self.influences.unwrap_or(1), 1..=8)?;
         within(LODS, self.lods, 0..=16)?;
@@ -111,6 +117,36 @@ impl SaveOptions {
             _ if needs_buffers => Layout::V2,
             own => own.unwrap_or_default(),
         })
+    }
+
+    /// An output that `is_for_engines` holds any image, and one that `is_for_viewers` the usual kinds.
+    fn validate_remaking(&self, is_for_engines: bool, is_for_viewers: bool) -> Result<()> {
+        let setting = if self.gpu_images.is_some() { GPU_IMAGES } else { MAX_IMAGE_SIZE };
+        let lacks =
+            |feature| Error::unsupported(message![setting, format!(" needs a build with the feature {feature}")]);
+        Err(match self {
+            _ if !self.remakes_images() => return Ok(()),
+            Self { gpu_images: Some(_), .. } if !is_for_engines => {
+                Error::options(message![GPU_IMAGES, " needs a .cmf output with ", LAYOUT, " v2 or ", PACK])
+            }
+            _ if !is_for_engines && !is_for_viewers => {
+                Error::options(message![MAX_IMAGE_SIZE, " needs a .glb or .obj output, or a .cmf with ", LAYOUT, " v2"])
+            }
+            Self { images: Some(Images::None), .. } => {
+                Error::options(message![setting, " cannot go with ", IMAGES, " none"])
+            }
+            Self { max_image_size: Some(size @ ..4), .. } => {
+                Error::options(message![MAX_IMAGE_SIZE, format!(" must be at least 4, not {size}")])
+            }
+            Self { gpu_images: Some(BlockFormats::Astc), .. } if !cfg!(feature = "astc") => lacks("astc"),
+            Self { gpu_images: Some(_), .. } if !cfg!(feature = "gpu-images") => lacks("gpu-images"),
+            _ if !cfg!(feature = "images") => lacks("images"),
+            _ => return Ok(()),
+        })
+    }
+
+    pub(crate) fn remakes_images(&self) -> bool {
+        self.gpu_images.is_some() || self.max_image_size.is_some()
     }
 
     pub(crate) fn compression_level(&self) -> u8 {
@@ -139,6 +175,15 @@ pub enum Images {
     Link,
     /// The materials lose their images.
     None,
+}
+
+/// The formats that images for a GPU take. A material's use of an image chooses among them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BlockFormats {
+    /// For desktops and consoles: BC7, with BC5 for normals and BC4 for one channel.
+    Bc,
+    /// For phones: ASTC with 4 by 4 blocks. It needs the feature `astc`, and its bytes depend on the processor.
+    Astc,
 }
 
 /// The attributes to write besides positions. By default, all. Where a format must have an array

@@ -34,6 +34,8 @@ settings! {
     QUANTIZE = "quantize", "SaveOptions::quantize";
     LODS = "lods", "SaveOptions::lods";
     IMAGES = "images", "SaveOptions::images";
+    GPU_IMAGES = "gpu-images", "SaveOptions::gpu_images";
+    MAX_IMAGE_SIZE = "max-image-size", "SaveOptions::max_image_size";
     NAME = "name", "SaveOptions::name";
     FORCE = "force", "SaveOptions::force";
     POSITION_BITS = "position-bits", "Quantization::position_bits";

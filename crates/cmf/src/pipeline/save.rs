@@ -118,9 +118,13 @@ pub(super) fn ship(
     let (file, alone) = (plan.file(), Copies::default());
     let beside = Reach { roots: Vec::from_iter(file.map(|file| folder_of(file).to_owned())), ..Reach::default() };
     let (root, copies) = (plan.job.map(|job| &*job.to), plan.job.map_or(&alone, |job| &job.copies));
-    let to = Destination { format: plan.format, has_uvs, wish: plan.options.images, file, root, copies };
+    let to = Destination { format: plan.format, has_uvs, options: plan.options, file, root, copies };
     let shipment = images::carry(materials, embedded, reach.unwrap_or(&beside), to);
-    shipment.map_err(|error| file.into_iter().fold(error, Error::in_file))
+    let whole = |shipment: Shipment| {
+        let loses_originals = plan.must_keep_all && shipment.has_remade;
+        ensure_nothing_lost(loses_originals.then_some(Loss::OriginalImages).into_iter()).map(|()| shipment)
+    };
+    shipment.and_then(whole).map_err(|error| file.into_iter().fold(error, Error::in_file))
 }
 
 /// The last steps before the output takes its place.

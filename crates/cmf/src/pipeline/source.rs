@@ -104,7 +104,8 @@ impl<'a> Source<'a> {
                 .map(PathBuf::from)
                 .collect();
             let listings = job.map(|job| job.listings.clone()).unwrap_or_default();
-            let reach = Arc::new(Reach { roots, resolver: options.resolver.clone(), limits: options.limits, listings });
+            let (model, resolver) = (self.path().map(PathBuf::from), options.resolver.clone());
+            let reach = Arc::new(Reach { roots, model, resolver, limits: options.limits, listings });
             work(&Opened { input, format, layout, reach, options })
         });
         result.map_err(|error| self.path().into_iter().fold(error, Error::in_file))

@@ -29,7 +29,6 @@ pub use movie::preview_clip;
 use occlusion::Occlusion;
 pub use options::{PreviewMode, PreviewOptions};
 pub use picture::Picture;
-use picture::Srgb;
 use pixel::{Painter, Recent};
 use raster::Canvas;
 use shade::Shader;
@@ -39,6 +38,7 @@ use textures::Textures;
 use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 use crate::mesh::Mesh;
+use crate::mesh::color::Srgb;
 use crate::options::setting::MODE;
 use crate::process::transform;
 

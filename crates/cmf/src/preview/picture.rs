@@ -3,13 +3,10 @@
 use std::io;
 use std::path::Path;
 
-use glam::Vec3;
-
 use crate::base::error::Result;
 use crate::base::memory::Buffer;
 use crate::base::output::replace_file;
 use crate::formats::SIGNATURE;
-use crate::mesh::color::srgb_from_linear;
 use crate::pipeline::ensure_ours;
 
 /// What [`preview`](crate::preview) drew.
@@ -59,22 +56,5 @@ impl Picture {
             ensure_ours(path.as_ref(), None)?;
         }
         replace_file(path, &self.to_png()?)
-    }
-}
-
-/// From linear light to sRGB, by a table over the square root, in which sRGB is nearly even.
-pub(super) struct Srgb([u8; Self::STEPS + 1]);
-
-impl Srgb {
-    const STEPS: usize = 1023;
-
-    pub(super) fn new() -> Self {
-        let root = |step| step as f32 / Self::STEPS as f32;
-        Self(std::array::from_fn(|step| (srgb_from_linear(root(step) * root(step)) * 255.0 + 0.5) as u8))
-    }
-
-    #[inline]
-    pub(super) fn encode(&self, color: Vec3) -> [u8; 3] {
-        color.to_array().map(|linear| self.0[Self::STEPS.min((linear.sqrt() * Self::STEPS as f32 + 0.5) as usize)])
     }
 }

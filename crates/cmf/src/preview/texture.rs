@@ -1,12 +1,10 @@
 //! An image with its mip levels, and its colour at a point of a triangle.
 
 use cmf_runtime::{Filter, ImageUse, Wrap};
-use glam::{Affine2, Mat2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{Affine2, Mat2, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use super::picture::Srgb;
 use crate::base::error::Result;
-use crate::base::parallel;
-use crate::images::Pixels;
+use crate::images::{Meaning, Pixels};
 use crate::mesh::color::LINEAR_OF_SRGB_BYTE;
 
 /// sRGB colour and linear alpha.
@@ -18,11 +16,11 @@ pub(super) struct Texture {
 
 impl Texture {
     /// Levels of more than `most` pixels are not kept.
-    pub(super) fn new(pixels: Pixels, most: usize, srgb: &Srgb) -> Result<Self> {
+    pub(super) fn new(pixels: Pixels, most: usize) -> Result<Self> {
         let is_opaque = pixels.values.iter().all(|&[.., alpha]| alpha == u8::MAX);
         let mut levels = vec![pixels];
         while let Some(last) = levels.last().filter(|last| last.values.len() > 1) {
-            let half = halved(last, srgb)?;
+            let half = last.halved(Meaning::Color)?;
             levels.retain(|level| level.values.len() <= most);
             levels.push(half);
         }
@@ -98,22 +96,4 @@ fn wrapped(at: i64, len: u32, wrap: Wrap) -> usize {
 #[inline]
 fn linear([red, green, blue, alpha]: [u8; 4], table: &[f32; 256]) -> Vec4 {
     Vec4::new(table[red as usize], table[green as usize], table[blue as usize], f32::from(alpha) / 255.0)
-}
-
-/// Means in linear light, of three pixels where a side is odd.
-fn halved(pixels: &Pixels, srgb: &Srgb) -> Result<Pixels> {
-    let (size, table) = (pixels.size.map(|side| (side / 2).max(1)), &*LINEAR_OF_SRGB_BYTE);
-    let [[old_width, old_height], [width, height]] = [pixels.size, size].map(|size| size.map(|side| side as usize));
-    let span = |at: usize, len: usize, old: usize| 2 * at..if at + 1 == len { old } else { 2 * at + 2 };
-    let values = parallel::tabulate(width * height, |at| {
-        let (columns, rows) = (span(at % width, width, old_width), span(at / width, height, old_height));
-        let (mut sum, count) = (Vec4::ZERO, columns.len() * rows.len());
-        for row in rows {
-            pixels.values[row * old_width..][columns.clone()].iter().for_each(|&pixel| sum += linear(pixel, table));
-        }
-        let mean = sum / count as f32;
-        let [red, green, blue] = srgb.encode(mean.xyz());
-        [red, green, blue, (mean.w * 255.0 + 0.5) as u8]
-    })?;
-    Ok(Pixels { size, values })
 }

@@ -4,7 +4,6 @@ use cmf_runtime::ImageSlot::{self, BaseColor, Emissive, Opacity};
 use cmf_runtime::{AlphaMode, Channel, Material};
 use foldhash::HashMap;
 
-use super::picture::Srgb;
 use super::texture::Texture;
 use crate::base::error::{ErrorKind, Result};
 use crate::base::side_files::Reach;
@@ -35,7 +34,7 @@ struct Job<'a> {
 }
 
 impl Textures {
-    pub(super) fn load(mesh: &Mesh, srgb: &Srgb) -> Result<Self> {
+    pub(super) fn load(mesh: &Mesh) -> Result<Self> {
         let mut textures =
             Self { places: memory::filled(Default::default(), mesh.materials.len())?, ..Self::default() };
         let (mut jobs, mut known) = (Vec::new(), HashMap::default());
@@ -58,7 +57,7 @@ impl Textures {
         let nowhere = Reach::default();
         let store = Store { embedded: &mesh.images, reach: mesh.history.reach.as_deref().unwrap_or(&nowhere) };
         let decoded = parallel::map(jobs.iter(), |job| match store.pixels(job.material, job.slot) {
-            Ok(pixels) => variants(pixels, job.variants, BUDGET / jobs.len(), srgb).map(Ok),
+            Ok(pixels) => variants(pixels, job.variants, BUDGET / jobs.len()).map(Ok),
             Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(error),
             Err(error) => Ok(Err(printable(&format!("drawn without image {error}")).into_owned())),
         })?;
@@ -87,12 +86,12 @@ fn variant(material: &Material, slot: ImageSlot) -> usize {
     (if slot == Opacity { material.images[slot].channel } else { Channel::Alpha }) as usize
 }
 
-fn variants(pixels: Pixels, wanted: [bool; 4], most: usize, srgb: &Srgb) -> Result<Variants> {
+fn variants(pixels: Pixels, wanted: [bool; 4], most: usize) -> Result<Variants> {
     let mut variants = Variants::default();
     for channel in (0..3).filter(|&channel| wanted[channel]) {
         let values = memory::collect(pixels.values.iter().map(|pixel| [0, 0, 0, pixel[channel]]))?;
-        variants[channel] = Some(Texture::new(Pixels { size: pixels.size, values }, most, srgb)?);
+        variants[channel] = Some(Texture::new(Pixels { size: pixels.size, values }, most)?);
     }
-    variants[3] = wanted[3].then(|| Texture::new(pixels, most, srgb)).transpose()?;
+    variants[3] = wanted[3].then(|| Texture::new(pixels, most)).transpose()?;
     Ok(variants)
 }

@@ -132,7 +132,11 @@ fn differences<T>(fields: &[Field<T>], own: &T, usual: &T) -> Vec<String> {
 }
 
 fn image_line((number, image): (usize, Image)) -> String {
-    format!("{number}: {}, {}, {}", named(&image.name), image.media_type, words::bytes(image.bytes.len() as u64))
+    let kind = cmf::GpuImage::open(&image.bytes, &Default::default()).map_or(image.media_type.to_string(), |gpu| {
+        let ([width, height], levels) = (gpu.size(), words::count(gpu.levels().len(), "level"));
+        format!("{}, {}, {width}x{height}, {levels}", image.media_type, gpu.format().name())
+    });
+    format!("{number}: {}, {kind}, {}", named(&image.name), words::bytes(image.bytes.len() as u64))
 }
 
 /// Nothing if they are the usual ones.

@@ -11,12 +11,9 @@ use zstd::zstd_safe::CParameter;
 use super::blocks::Out;
 use crate::base::error::{Error, Place, Result};
 use crate::base::input::Input;
-use crate::base::limits::Limits;
+use crate::base::limits::{Limits, MOST_ZSTD_GROWTH};
 use crate::base::output::Sink;
 use crate::base::{memory, parallel};
-
-/// A zstd block of 4 bytes can stand for 128 KiB, and none for more.
-const MOST_GROWTH: u64 = 1 << 15;
 
 /// The payload, read from front to back.
 pub(crate) struct Payload<'a> {
@@ -46,7 +43,7 @@ impl<'a> Payload<'a> {
             .map_err(|_| damaged("the header says compressed, but no zstd frame follows"))?
             .ok_or_else(|| damaged("the zstd frame does not state its size"))?;
         limits.check_decompressed(len)?;
-        if len / MOST_GROWTH > input.len() {
+        if len / MOST_ZSTD_GROWTH > input.len() {
             return Err(damaged(&format!("the zstd frame claims {len} bytes, more than so short a frame can hold")));
         }
         let frame: Box<dyn BufRead + Send> = match input {
