@@ -8,8 +8,11 @@ BINDIR ?= $(PREFIX)/bin
 INCLUDEDIR ?= $(PREFIX)/include
 LIBDIR ?= $(PREFIX)/lib
 DATADIR ?= $(PREFIX)/share
-# The importers that libcmf gets, out of obj, fbx, gltf, ply and stl. With images, it can decode those.
+# The importers that libcmf gets, out of obj, fbx, gltf, ply and stl. With images, it can decode those,
+# and with gpu-images encode them for a GPU.
 FEATURES ?=
+# The commands' encoder for phones. Empty it on a processor other than x86-64 or aarch64.
+COMMAND_FEATURES ?= astc
 
 CARGO ?= cargo
 LDCONFIG ?= ldconfig
@@ -26,7 +29,7 @@ SONAME := libcmf.so.$(firstword $(subst ., ,$(VERSION)))
 all: commands library
 
 commands:
-	$(CARGO) build --release --locked -p columbus-cmf-cli
+	$(CARGO) build --release --locked -p columbus-cmf-cli --features "$(COMMAND_FEATURES)"
 	$(OUT)/cmf generate $(OUT)/generated
 
 # A build of its own, without the commands' importers.

@@ -1,5 +1,9 @@
-"""Checks every pixel that examples/egl drew of an example: picture.py house|tree|puppet PICTURES.ppm."""
+"""Checks every pixel that examples/egl drew of an example: picture.py house|tree|puppet PICTURES.ppm.
 
+picture.py large-tree IMAGE.tga writes the tree's image, too large to be pixel art.
+"""
+
+import struct
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -55,6 +59,15 @@ def check(name: str, pixels: bytes, expected: Callable[[int, int], set[Color]]) 
         sys.exit(f"{wrong} pixels of the {name} are wrong")
 
 
+def large_tree(scale: int) -> bytes:
+    pixel = {key: bytes([*color[::-1], 255]) for key, color in PALETTE.items()} | {".": bytes([255, 0, 255, 0])}
+    header = struct.pack("<2xB9x2H2B", 2, 8 * scale, 8 * scale, 32, 0x28)
+    return header + b"".join(b"".join(pixel[key] * scale for key in row) * scale for row in TREE)
+
+
+if sys.argv[1] == "large-tree":
+    Path(sys.argv[2]).write_bytes(large_tree(128))
+    sys.exit()
 pictures = Path(sys.argv[2]).read_bytes().split(HEADER)[1:]
 if sys.argv[1] == "puppet":
     # The walk, two moments of the fade, and the wave.

@@ -31,8 +31,9 @@ fn run_in(folder: &Path, compiler: &str, language: &[&str], source: &Path) -> St
     let mut compile = Command::new(compiler);
     compile.args(language).args(STRICT).arg(source).args(paths).args(["-lcmf", "-lm", "-pthread", "-o"]);
     succeed(compile.arg(&program));
+    let golden = Path::new(CRATE).join("../cmf/tests/golden");
     // Cargo's search path for tests could lead to another build of the library.
-    succeed(Command::new(program).env_remove("LD_LIBRARY_PATH").current_dir(folder))
+    succeed(Command::new(program).env_remove("LD_LIBRARY_PATH").env("GOLDEN", golden).current_dir(folder))
 }
 
 fn run(compiler: &str, language: &[&str], name: &str) {
@@ -76,6 +77,11 @@ fn reports_and_errors_in_a_program_s_own_words() {
 #[test]
 fn materials_and_images() {
     run_c("materials");
+}
+
+#[test]
+fn gpu_images() {
+    run_c("gpu_images");
 }
 
 #[test]

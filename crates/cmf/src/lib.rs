@@ -82,3 +82,7 @@ pub use process::scene::given::Deformation;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/images.md")]
+struct ImagesGuide;

@@ -5,6 +5,7 @@ mod c;
 mod codec;
 mod commands;
 mod growth;
+mod images;
 mod import;
 mod obj;
 mod scenes;
@@ -27,6 +28,7 @@ pub const ALL: &[(&str, Suite)] = &[
     ("steps", steps::run),
     ("v2", v2::run),
     ("scenes", scenes::run),
+    ("images", images::run),
     ("c", c::run),
     ("blender", blender::run),
     ("commands", commands::run),

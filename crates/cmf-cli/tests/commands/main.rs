@@ -6,6 +6,7 @@ mod builds;
 mod convert;
 mod folders;
 mod formats;
+mod gpu_images;
 mod images;
 mod info;
 #[cfg(unix)]

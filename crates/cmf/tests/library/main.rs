@@ -10,6 +10,7 @@ mod fbx;
 mod glb;
 mod glb_scenes;
 mod gltf;
+mod gpu_images;
 mod images;
 mod limits;
 mod lods;

@@ -7,6 +7,9 @@ use cmf_runtime::Channel;
 
 use crate::images::pixels::Pixels;
 
+/// How far values are kept from the cutoff, so that the errors of their blocks seldom carry them across.
+const MARGIN: usize = 4;
+
 pub(super) struct Coverage {
     channel: usize,
     /// The least value that is drawn. It is not 0.
@@ -34,14 +37,15 @@ impl Coverage {
         let best = (1..256).filter(|&least| drawn[least] > 0).min_by(|a, b| miss(a).total_cmp(&miss(b)));
         let Some(best) = best.filter(|&best| self.share > 0.0 && drawn[best] != drawn[self.cutoff]) else { return };
 
-        // The middle of the gap between the values that are drawn and the others moves to the cutoff, so that
-        // the blocks' errors are least likely to cross it. Clear and solid stay as they are.
-        let least_drawn = best + drawn[best..].iter().take_while(|&&count| count == drawn[best]).count() - 1;
-        let (from, to) = ((best - 1 + least_drawn) as f32 / 2.0, self.cutoff as f32 - 0.5);
-        let stretched: [u8; 256] = std::array::from_fn(|value| match value as f32 {
-            low if low <= from => ((low * to / from + 0.5) as usize).min(self.cutoff - 1) as u8,
-            high => ((255.5 - (255.0 - high) * (255.0 - to) / (255.0 - from)) as usize).max(self.cutoff) as u8,
-        });
+        // Clear and solid stay as they are. The others move to either side of the cutoff, as if the middle of
+        // the gap between them had been there.
+        let gap = drawn[best..].iter().take_while(|&&count| count == drawn[best]).count();
+        let middle = best + (gap - 1) / 2;
+        let [last_hidden, first_drawn] = [self.cutoff.saturating_sub(1 + MARGIN), (self.cutoff + MARGIN).min(255)];
+        let stretched: [u8; 256] = std::array::from_fn(|value| match value < middle {
+            true => value * last_hidden / middle,
+            false => 255 - (255 - value) * (255 - first_drawn) / (255 - middle).max(1),
+        } as u8);
         // A grey image stays grey.
         let channels = if self.channel == Channel::Alpha as usize { 3..4 } else { 0..3 };
         for value in pixels.values.iter_mut().flat_map(|pixel| &mut pixel[channels.clone()]) {

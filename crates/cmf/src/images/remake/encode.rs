@@ -56,9 +56,24 @@ fn bc7(size: [u32; 2], pixels: &[[u8; 4]], blocks: &mut [u8]) {
                 Some(&four) => four,
                 None => [0, 1, 2, 3].map(|column| line[(left + column).min(width - 1)]),
             });
-            fast_pack_bc7_auto_rgba(block, bytemuck::cast_ref(&tile), FLAGS);
+            if tile == [[tile[0][0]; 4]; 4] {
+                *block = solid_bc7(tile[0][0]);
+            } else {
+                fast_pack_bc7_auto_rgba(block, bytemuck::cast_ref(&tile), FLAGS);
+            }
         }
     }
+}
+
+/// One colour exactly, in mode 5: a third of the way between two 7-bit ends. The library would spend 7 ms on
+/// a table for this, and every image's last level needs it.
+fn solid_bc7([red, green, blue, alpha]: [u8; 4]) -> [u8; 16] {
+    const MODE_5: u128 = 1 << 5;
+    const EVERY_INDEX_1: u128 = 0x2AAA_AAAB << 66;
+    let ends =
+        |value: u8| u128::from(value >> 1) | u128::from(if value < 128 { value + 1 } else { value - 1 } >> 1) << 7;
+    let color = ends(red) << 8 | ends(green) << 22 | ends(blue) << 36;
+    (MODE_5 | color | (u128::from(alpha) * 0x101) << 50 | EVERY_INDEX_1).to_le_bytes()
 }
 
 fn channel_by_channel([width, height]: [u32; 2], pixels: &[[u8; 4]], format: PixelFormat, mut blocks: &mut [u8]) {
