@@ -140,7 +140,7 @@ fn psnr(mut blocks: &[u8], format: dds::Format, original: &RgbaImage, channels: 
 fn bc7f(pixels: &RgbaImage) -> Vec<u8> {
     let corners = (0..pixels.height()).step_by(4).flat_map(|y| (0..pixels.width()).step_by(4).map(move |x| (x, y)));
     let tiles = corners.flat_map(|(x, y)| (0..16).flat_map(move |at| pixels[(x + at % 4, y + at / 4)].0));
-    ctt_bc7f::compress_blocks(&Vec::from_iter(tiles), ctt_bc7f::bindings::cPackBC7FlagDefault as u32)
+    ctt_bc7f::compress_blocks(&Vec::from_iter(tiles), ctt_bc7f::bindings::cPackBC7FlagDefault)
 }
 
 fn quality(samples: &[Sample]) -> Result<Table> {
@@ -149,7 +149,7 @@ fn quality(samples: &[Sample]) -> Result<Table> {
     let rows = [
         ("BC7, all four channels", 4, "bc7f's default"),
         ("BC7, colour alone", 3, "bc7f's default"),
-        ("BC5", 2, "`nvcompress`"),
+        ("BC5", 2, "`nvcompress -bc5`"),
     ];
     for (name, channels, peer) in rows {
         let samples = Vec::from_iter(samples.iter().filter(|sample| sample.is_normal == (channels == 2)));
@@ -158,7 +158,8 @@ fn quality(samples: &[Sample]) -> Result<Table> {
             let (original, file) = (image::open(&sample.image)?.into_rgba8(), sample.made("")?);
             let ours = GpuImage::open(&file, &Default::default())?.levels()[0].bytes().context("stored levels")?;
             let (format, theirs) = if sample.is_normal {
-                sample.theirs()?.rough_cost()?;
+                // With `-normal` it would change the picture first.
+                Job::new("nvcompress").flags("-bc5 -nomips").arg(&sample.image).output("image.dds")?.rough_cost()?;
                 (dds::Format::BC5_UNORM, fs::read(places::scratch("image.dds")?)?.split_off(DDS_HEADER))
             } else {
                 (dds::Format::BC7_UNORM, bc7f(&original))
@@ -194,9 +195,9 @@ fn with_mips(full: RgbaImage) -> Vec<Vec<u8>> {
 fn loading(samples: &[Sample]) -> Result<Table> {
     type Load = fn(&GpuImage) -> Result<usize>;
     let by_runtime: Load = |image| {
-        let mut bytes = vec![0; image.levels()[0].byte_count()];
-        image.levels().iter().try_for_each(|level| level.decode(&mut bytes))?;
-        Ok(bytes.len())
+        let mut levels = Vec::from_iter(image.levels().iter().map(|level| vec![0; level.byte_count()]));
+        image.levels().iter().zip(&mut levels).try_for_each(|(level, bytes)| level.decode(bytes))?;
+        Ok(std::hint::black_box(levels).len())
     };
     let ways: [(&str, &str, Load); 4] = [
         ("Compressed, by `level_bytes` or C", "-c", |image| Ok(cmf::level_bytes(image, 0)?.len())),

@@ -72,7 +72,7 @@ impl std::fmt::Debug for MipLevel<'_> {
 
 #[cfg(feature = "zstd")]
 fn unzstd(frames: &[u8], target: &mut [u8]) -> Result<Option<usize>> {
-    Ok(ruzstd::decoding::FrameDecoder::new().decode_all(frames, target).ok())
+    Ok(zrip_decode::decompress_to_slice(frames, target).ok())
 }
 
 #[cfg(not(feature = "zstd"))]

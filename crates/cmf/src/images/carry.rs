@@ -210,12 +210,13 @@ impl Carrier<'_> {
     /// It goes where its source would have. With no folder for a copy, that is inside.
     fn remade(&mut self, number: u32, remade: &Remade) -> Result<Carried> {
         let (reach, to) = (self.reach, self.to);
-        let is_copied = to.file.is_some() && to.wish_for_files() == Images::Copy;
-        let Some((path, file)) = remade.source.as_ref().filter(|_| is_copied) else {
+        if remade.sources.is_empty() || to.file.is_none() || to.wish_for_files() != Images::Copy {
             return self.embedded(number, Some(&remade.image()?));
-        };
-        let (path, origin) = to.path_of_copy(path, file.as_deref(), reach, String::new)?;
-        self.accept(to.copy(&remade.content, remade.beside(&path), &(origin + &remade.variant), false)?)
+        }
+        let places =
+            remade.sources.iter().map(|(path, file)| to.path_of_copy(path, file.as_deref(), reach, String::new));
+        let (paths, origins): (Vec<_>, String) = places.collect::<Result<_>>()?;
+        self.accept(to.copy(&remade.content, remade.beside(&paths[0]), &(origins + &remade.variant), false)?)
     }
 
     fn accept(&mut self, Placed { path, leads_to_a_file, source, copy, note }: Placed) -> Result<Carried> {

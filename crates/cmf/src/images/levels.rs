@@ -9,8 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{memory, parallel};
 
 /// The bytes of each of an image's levels, ready to upload. Stored ones are borrowed. Compressed ones are
-/// decoded by libzstd, which is faster than the runtime's own decoder, on at most `threads` threads, or one
-/// a core if that is 0.
+/// decoded by libzstd, on at most `threads` threads, or one a core if that is 0.
 pub fn level_bytes<'a>(image: &GpuImage<'a>, threads: usize) -> Result<Vec<Cow<'a, [u8]>>> {
     let bytes = |level: &MipLevel<'a>| match level.bytes() {
         Some(stored) => Ok(Cow::Borrowed(stored)),

@@ -67,7 +67,7 @@ fn textures(mesh: &Mesh, options: &PreviewOptions) -> Result<Textures> {
         PreviewMode::Uv if mesh.uvs().is_none() => {
             Err(Error::options(message!["the model has no UVs to show; choose another ", MODE]))
         }
-        PreviewMode::Shaded => Textures::load(mesh, &Srgb::new()),
+        PreviewMode::Shaded => Textures::load(mesh),
         _ => Ok(Textures::default()),
     }
 }

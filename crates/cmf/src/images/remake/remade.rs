@@ -23,10 +23,10 @@ pub(crate) struct Remakes {
 pub(crate) struct Remade {
     pub(crate) content: Shelved,
     pub(super) name: String,
-    /// The path and the file of the first image that it was made from, unless that was embedded.
-    pub(crate) source: Option<(String, Option<PathBuf>)>,
+    /// The path and the file of each image that it was made from, or nothing if any was embedded.
+    pub(crate) sources: Vec<(String, Option<PathBuf>)>,
     pub(super) file_name: String,
-    /// What tells it from others that are made from that image. It is the same on every run.
+    /// What tells it from others that are made from those. It is the same on every run.
     pub(crate) variant: String,
 }
 
@@ -40,7 +40,7 @@ impl Remade {
         Ok(Arc::new(image))
     }
 
-    /// Its path, if its source's would have been `path`.
+    /// Its path, if its first source's would have been `path`.
     pub(crate) fn beside(&self, path: &str) -> String {
         format!("{}{}", &path[..path.rfind('/').map_or(0, |slash| slash + 1)], self.file_name)
     }

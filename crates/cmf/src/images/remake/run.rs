@@ -119,7 +119,6 @@ fn make_all(
 
 fn describe(content: Shelved, Recipe { layers, treatment }: &Recipe, sources: &[Source]) -> Remade {
     let &Treatment { meaning, cutoff, is_blocky, size: [width, height], is_reduced, format, .. } = treatment;
-    let first = &sources[layers[0].0];
     let mut names = Vec::from_iter(layers.iter().map(|&(source, _)| &sources[source].name[..]));
     // A colour that took in its opacity is still that colour.
     names.truncate(if layers[0].1 == Share::Whole { 1 } else { layers.len() });
@@ -128,13 +127,14 @@ fn describe(content: Shelved, Recipe { layers, treatment }: &Recipe, sources: &[
     let name = names.join("_");
 
     // Outputs for several machines may share a folder, so their images have names of their own.
-    let stem = name[..name.floor_char_boundary(200)].replace(['/', '\\'], "_");
+    let stem = &name[..name.floor_char_boundary(200)];
     let size = if is_reduced { format!("-{}", width.max(height)) } else { String::new() };
     let family = if matches!(format, Some(PixelFormat::Astc4x4 | PixelFormat::Astc4x4Srgb)) { "-astc" } else { "" };
     let file_name = format!("{stem}{size}{family}.{}", kind::extension(content.media_type()));
 
-    let shares = Vec::from_iter(layers.iter().map(|&(source, share)| (&sources[source].name, share)));
+    let shares = Vec::from_iter(layers.iter().map(|&(_, share)| share));
     let variant = format!("{shares:?} {meaning:?} {cutoff:?} {is_blocky} {format:?}");
-    let source = first.path().map(|path| (path.to_owned(), first.file.clone()));
-    Remade { content, name, source, file_name, variant }
+    let place = |source: &Source| Some((source.path()?.to_owned(), source.file.clone()));
+    let sources = Option::from_iter(layers.iter().map(|&(source, _)| place(&sources[source]))).unwrap_or_default();
+    Remade { content, name, sources, file_name, variant }
 }

@@ -103,6 +103,20 @@ fn no_result_replaces_an_artist_s_file_or_another_use_s() {
 }
 
 #[test]
+fn merged_images_of_one_name_are_told_apart_by_all_their_sources() {
+    let project = Project::new();
+    for (stem, path, value) in [("a", "rough.png", 40), ("b", "maps/rough.png", 90)] {
+        project.write(&format!("in/{path}"), &png(&drawn([4, 4], |_, _| [value, value, value, 255])).bytes);
+        project.add(stem, &format!("map_Pm maps/wood.png\nmap_Pr {path}"));
+        project.convert(&format!("in/{stem}.obj"), &format!("out/{stem}.cmf"), &bc()).unwrap();
+    }
+    let [(path, a), (_, b)] = ["out/a.cmf", "out/b.cmf"].map(|model| project.image(model, Roughness));
+    assert_eq!(path, "maps/wood_rough.ktx2");
+    let [a, b] = [a, b].map(|file| levels(&file)[0][(0, 0)][1]);
+    assert!(a.abs_diff(40) <= 1 && b.abs_diff(90) <= 1, "{a} and {b}");
+}
+
+#[test]
 fn a_missing_image_is_a_note_and_a_damaged_one_leaves_no_output() {
     let project = Project::new();
     project.add("b", "map_Kd maps/wood.png\nmap_Pr maps/rough.png");

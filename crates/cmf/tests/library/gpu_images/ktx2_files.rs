@@ -83,6 +83,18 @@ fn stored_levels_are_borrowed_and_both_decoders_give_them_back() {
 }
 
 #[test]
+fn the_runtime_decodes_what_any_effort_compressed() {
+    let mesh = model(cut_out(), vec![(BaseColor, png(&leaves([400, 400])))]);
+    let stored = remade(&mesh, BaseColor, &bc());
+    for level in [1, 9, 22] {
+        let compressed = remade(&mesh, BaseColor, &SaveOptions { compress: true, level: Some(level), ..bc() });
+        let mut bytes = vec![0; 400 * 400];
+        open(&compressed.bytes).levels()[0].decode(&mut bytes).unwrap();
+        assert!(Some(&bytes[..]) == open(&stored.bytes).levels()[0].bytes(), "level {level}");
+    }
+}
+
+#[test]
 fn golden_files_open_and_every_processor_encodes_their_blocks() {
     let stored = cmf::load(golden("gpu-images-v2.cmf"), &LoadOptions::default()).unwrap().mesh;
     let fresh = saved_and_loaded(&with_every_use(), &bc());
