@@ -30,6 +30,16 @@ fn a_preview_is_the_same_from_ktx2_and_info_tells_its_format() {
 }
 
 #[test]
+fn a_scene_gets_the_same_images() {
+    let desk = desk_with_trees(&["a"]);
+    desk.ok("cmf in/a.gltf model.cmf --pack --gpu-images bc --images embed");
+    desk.ok("cmf in/a.gltf scene.cmf --scene --pack --gpu-images bc");
+    assert!(desk.read("tree.ktx2") == *desk.mesh("model.cmf").images().next().unwrap().bytes);
+    desk.ok("cmf scene.cmf scene.glb --scene");
+    assert_eq!(desk.mesh("scene.glb").images().next().unwrap().media_type, "image/png");
+}
+
+#[test]
 fn an_obj_gets_smaller_images_and_no_ktx2() {
     let desk = desk_with_trees(&["a"]);
     desk.ok("cmf in/a.gltf a.obj --max-image-size 4");

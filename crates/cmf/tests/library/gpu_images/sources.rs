@@ -92,6 +92,21 @@ fn an_image_that_is_cut_short_is_an_error_that_names_it() {
 }
 
 #[test]
+fn no_changed_byte_in_a_header_makes_a_conversion_panic() {
+    let (pixels, limits) = (ramps([8, 8]), Limits { pixels: 1 << 12, ..Limits::default() });
+    let ktx2 = remade(&colored(png(&pixels)), BaseColor, &bc());
+    let formats = [dds::Format::BC7_UNORM, dds::Format::BC1_UNORM, dds::Format::B8G8R8A8_UNORM];
+    for whole in formats.map(|format| dds(&pixels, format, true)).into_iter().chain([ktx2]) {
+        for (at, value) in (0..148).flat_map(|at| [0, 1, 5, 103, 0xFF].map(|value| (at, value))) {
+            let mut image = whole.clone();
+            image.bytes.to_mut()[at] = value;
+            let result = cmf::save_to(&colored(image).with_image_folders(Vec::new(), &limits), Vec::new(), &bc());
+            assert!(result.err().is_none_or(|error| matches!(error.kind(), ErrorKind::Invalid | ErrorKind::Limit)));
+        }
+    }
+}
+
+#[test]
 fn too_many_pixels_are_refused_from_the_header() {
     let mut tga = file(ramps([4, 4]), ImageFormat::Tga);
     tga.bytes.to_mut()[12..16].fill(0xFF);
