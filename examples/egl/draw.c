@@ -2,7 +2,7 @@
  * PPM picture, with each material's base colour, its image and its cut-out. It needs no window.
  * gl.h has the shaders.
  *
- *     cmf examples/egl/tree.gltf tree.cmf --pack
+ *     cmf examples/egl/tree.gltf tree.cmf --pack --gpu-images bc
  *     cc examples/egl/draw.c $(pkg-config --cflags --libs cmf egl glesv2 stb) -o draw
  *     ./draw tree.cmf > tree.ppm
  */

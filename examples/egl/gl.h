@@ -1,5 +1,5 @@
 /* What the examples share: OpenGL ES 3 with no window, packed vertices, materials and pictures.
- * stb_image decodes the images. */
+ * KTX2 images go to the GPU as they are, and stb_image decodes the others. */
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GLES3/gl3.h>
@@ -8,6 +8,8 @@
 #include <stb_image.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "ktx2.h"
 
 enum { SIZE = 256 };
 enum { POSITION, NORMAL, UV }; /* the attributes' locations */
@@ -134,17 +136,19 @@ static GLuint bind_new_texture(void) {
     return texture;
 }
 
-/* An image lies inside the model, or at a path from the model's folder. */
-static stbi_uc* decode(const CMF_Texture* texture, const char* model_path, int* width, int* height) {
-    const CMF_Image* image = texture->Image;
-    if (image) {
-        require(image->Size <= INT_MAX, "an image is too large");
-        return stbi_load_from_memory(image->Bytes, (int)image->Size, width, height, NULL, 4);
-    }
-    char path[4096];
-    const char* slash = strrchr(model_path, '/');
-    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - model_path) : 0, model_path, texture->Path);
-    return stbi_load(path, width, height, NULL, 4);
+static void upload_pixels(const stbi_uc* pixels, int width, int height) {
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    glGenerateMipmap(GL_TEXTURE_2D);
+}
+
+static void decode_and_upload(const CMF_Image* embedded, const char* path) {
+    int width, height;
+    require(!embedded || embedded->Size <= INT_MAX, "an image is too large");
+    stbi_uc* pixels = embedded ? stbi_load_from_memory(embedded->Bytes, (int)embedded->Size, &width, &height, NULL, 4)
+                               : stbi_load(path, &width, &height, NULL, 4);
+    require(pixels != NULL, "an image is missing, or stb_image cannot decode it");
+    upload_pixels(pixels, width, height);
+    stbi_image_free(pixels);
 }
 
 /* Fills the bound texture. The base colour's UV set and transform are
@@ -157,13 +161,21 @@ static void upload_image(const CMF_Texture* texture, const char* model_path) {
         [CMF_MIPMAPS_NONE] = {GL_LINEAR, GL_NEAREST},
     };
     static const stbi_uc white[4] = {255, 255, 255, 255};
-    int width = 1, height = 1;
-    stbi_uc* pixels = texture ? decode(texture, model_path, &width, &height) : NULL;
-    require(pixels || !texture, "an image is missing, or stb_image cannot decode it");
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels ? pixels : white);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    stbi_image_free(pixels);
-    if (!texture) return;
+    if (!texture) {
+        upload_pixels(white, 1, 1);
+        return;
+    }
+    /* An image lies inside the model, or at a path from the model's folder. */
+    char path[4096] = "";
+    const char* slash = strrchr(model_path, '/');
+    if (texture->Path)
+        snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - model_path) : 0, model_path, texture->Path);
+    if (is_ktx2(texture, path)) {
+        const char* error = upload_ktx2(texture, path);
+        require(!error, error);
+    } else {
+        decode_and_upload(texture->Image, path);
+    }
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[texture->WrapU]);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[texture->WrapV]);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filters[CMF_MIPMAPS_NONE][texture->Magnify]);

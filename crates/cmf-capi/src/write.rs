@@ -161,7 +161,6 @@ impl CMF_WriteOptions {
             max_image_size: (self.MaxImageSize != 0).then_some(self.MaxImageSize),
             force: self.Force != 0,
             threads: threads(self.Threads),
-            ..SaveOptions::default()
         })
     }
 
