@@ -6,6 +6,7 @@
  * - CMF_Open() gives buffers for a GPU, with parts, materials and levels of detail.
  * - CMF_OpenScene() gives nodes, instances and characters, and CMF_Sample() plays their clips.
  * - CMF_Write() and CMF_WriteScene() make a file from your own arrays.
+ * - CMF_OpenGpuImage() gives the levels of a KTX2 image, ready for a GPU.
  *
  * Any call may be made from any thread. None prints, aborts or leaves a thread running. Text and
  * paths are UTF-8.
@@ -356,6 +357,20 @@ typedef enum {
     CMF_KEYS_CUBIC = 2,
 } CMF_Interpolation;
 
+/** What the images that are embedded or copied become. */
+typedef enum {
+    /** They stay in the formats that they have. */
+    CMF_BLOCKS_NONE = 0,
+    /** KTX2 with mip levels, in BC7, BC5 or BC4. It needs the feature `gpu-images`. */
+    CMF_BLOCKS_BC = 1,
+} CMF_BlockFormats;
+
+/**
+ * An open KTX2 image. Many threads may use it at once, and every pointer that it gives lasts until
+ * CMF_CloseGpuImage().
+ */
+typedef struct CMF_GpuImage CMF_GpuImage;
+
 /**
  * An open model: one interleaved vertex buffer, one index buffer, and what describes them.
  *
@@ -606,7 +621,7 @@ typedef struct {
     const char *EmissiveTexture;
 } CMF_Material;
 
-/** An image file that lies inside a model, just as its author saved it. */
+/** An image file that lies inside a model. CMF_OpenGpuImageMemory() opens one of the type "image/ktx2". */
 typedef struct {
     /** `sizeof(CMF_Image)`. */
     uint32_t StructSize;
@@ -716,6 +731,42 @@ typedef struct {
     /** How far it may stray from the full model, in model units. */
     float Error;
 } CMF_Level;
+
+/** The format and size of a #CMF_GpuImage. */
+typedef struct {
+    /** The `VkFormat`. */
+    uint32_t VulkanFormat;
+    /** The `DXGI_FORMAT`, or 0 for ASTC, which Direct3D lacks. */
+    uint32_t DXGIFormat;
+    /** The internal format in OpenGL and OpenGL ES. */
+    uint32_t GLFormat;
+    /** 1 if the GPU turns the colour from sRGB into linear light, else 0. */
+    uint32_t IsSRGB;
+    /** The pixels along each side of a block: 4, or 1 for plain RGBA bytes. */
+    uint32_t BlockSide;
+    /** The bytes in a block. */
+    uint32_t BlockBytes;
+    /** The pixels across the full image. */
+    uint32_t Width;
+    /** The pixels down it. */
+    uint32_t Height;
+    /** The number of mip levels, the full image included. */
+    uint32_t LevelCount;
+} CMF_GpuImageInfo;
+
+/** One size of a #CMF_GpuImage: rows of blocks from the top, with no gaps. */
+typedef struct {
+    /** The pixels across it. The last block may reach past them. */
+    uint32_t Width;
+    /** The pixels down it. */
+    uint32_t Height;
+    /** The bytes in a row of blocks. */
+    size_t RowBytes;
+    /** What to upload. */
+    const void *Bytes;
+    /** The number of bytes. */
+    size_t Size;
+} CMF_MipLevel;
 
 /** The values of one attribute, and how the corners of triangles map to them. */
 typedef struct {
@@ -834,7 +885,7 @@ typedef struct {
      * any of them may be copied or embedded. With none, there is only the folder of the written file.
      */
     const char *const *ImageFolders;
-    /** The pixels in an image that is decoded for a `.glb`, if the library was built to. 0 means the default. */
+    /** The pixels in an image that is decoded, if the library was built to. 0 means the default. */
     uint64_t MaxPixels;
     /** In a scene, the most joints that move one vertex, from 1 to 8. 0 means 8. */
     uint64_t Influences;
@@ -843,6 +894,10 @@ typedef struct {
      * 1/2000 of the model's longest side.
      */
     double ClipError;
+    /** A #CMF_BlockFormats. With #Compress the images' levels are compressed too. */
+    uint32_t GpuImages;
+    /** If not 0, images are scaled down until no side has more pixels. It needs the feature `images`. */
+    uint32_t MaxImageSize;
 } CMF_WriteOptions;
 
 /** What CMF_Write() wrote. Set #StructSize, and it fills in the rest. */
@@ -1437,6 +1492,38 @@ CMF_Status CMF_DecodeFloats(const CMF_Model *Model,
                             size_t VertexBytes,
                             void *Indices,
                             size_t IndexBytes);
+
+/**
+ * Opens and validates a `.ktx2` file, and decompresses its levels if they need that.
+ *
+ * @param Path The file to read. It is not kept open.
+ * @param Options NULL for the defaults. Its threads and its limits on pixels and decompressed bytes count.
+ * @param OutImage Receives the image, or NULL on failure.
+ */
+CMF_Status CMF_OpenGpuImage(const char *Path, const CMF_OpenOptions *Options, CMF_GpuImage **OutImage);
+
+/**
+ * Opens a KTX2 image in memory, such as a #CMF_Image of the type "image/ktx2", as CMF_OpenGpuImage() does.
+ * Levels that are not compressed are not copied.
+ *
+ * @param Data The bytes of a file, which must stay unchanged until CMF_CloseGpuImage().
+ * @param Size The number of bytes.
+ * @param Options NULL for the defaults.
+ * @param OutImage Receives the image, or NULL on failure.
+ */
+CMF_Status CMF_OpenGpuImageMemory(const void *Data,
+                                  size_t Size,
+                                  const CMF_OpenOptions *Options,
+                                  CMF_GpuImage **OutImage);
+
+/** The image's format and size, or NULL if @p Image is NULL. */
+const CMF_GpuImageInfo *CMF_GetGpuImageInfo(const CMF_GpuImage *Image);
+
+/** A mip level, from 0 for the full image to the smallest, or NULL if there is no such level. */
+const CMF_MipLevel *CMF_GetMipLevel(const CMF_GpuImage *Image, uint32_t Level);
+
+/** Releases an image and all that it gave. NULL is ignored. */
+void CMF_CloseGpuImage(CMF_GpuImage *Image);
 
 /**
  * Writes a model from your arrays. If that fails, a file that was there stays as it was.
