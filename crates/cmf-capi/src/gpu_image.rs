@@ -6,9 +6,9 @@ use std::ptr;
 
 use cmf::{GpuImage, LoadOptions};
 
-use crate::arguments::{array, check_array, growable, path};
-use crate::call::{CMF_Status, Failure, Result, call};
-use crate::open::CMF_OpenOptions;
+use crate::arguments::{array, item, path};
+use crate::call::{CMF_Status, Failure, Result, answer, call};
+use crate::open::{CMF_OpenOptions, close, open};
 
 /// An open KTX2 image. Many threads may use it at once, and every pointer that it gives lasts until
 /// CMF_CloseGpuImage().
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn CMF_OpenGpuImage(
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented, and an image does not keep its path.
     call(|| unsafe {
-        open(Options, OutImage, |options| {
+        open(Options, OutImage, "OutImage", |options, _| {
             let path = path(Path, "Path")?;
             Ok(CMF_GpuImage::read(path, options).map_err(|error| error.in_file(path))?)
         })
@@ -129,22 +129,10 @@ pub unsafe extern "C" fn CMF_OpenGpuImageMemory(
 ) -> CMF_Status {
     // SAFETY: the pointers are as documented, so the bytes outlive the image.
     call(|| unsafe {
-        open(Options, OutImage, |options| Ok(CMF_GpuImage::new(array(Data.cast(), Size, "Data")?, options)?))
+        open(Options, OutImage, "OutImage", |options, _| {
+            Ok(CMF_GpuImage::new(array(Data.cast(), Size, "Data")?, options)?)
+        })
     })
-}
-
-unsafe fn open(
-    options: *const CMF_OpenOptions,
-    out: *mut *mut CMF_GpuImage,
-    make: impl FnOnce(&LoadOptions) -> Result<CMF_GpuImage>,
-) -> Result<()> {
-    check_array(out, 1, "OutImage")?;
-    // SAFETY: the pointers are as documented.
-    unsafe {
-        out.write(ptr::null_mut());
-        out.write(Box::into_raw(Box::new(make(&growable(options, "Options")?.read()?)?)));
-    }
-    Ok(())
 }
 
 /// The image's format and size, or NULL if @p Image is NULL.
@@ -156,23 +144,16 @@ pub extern "C" fn CMF_GetGpuImageInfo(Image: Option<&CMF_GpuImage>) -> *const CM
 /// A mip level, from 0 for the full image to the smallest, or NULL if there is no such level.
 #[unsafe(no_mangle)]
 pub extern "C" fn CMF_GetMipLevel(Image: Option<&CMF_GpuImage>, Level: u32) -> *const CMF_MipLevel {
-    lend(Image, |CMF_GpuImage { levels, .. }| {
-        let missing = || Failure::argument(format!("there is no level {Level}: the image has {}", levels.len()));
-        levels.get(Level as usize).ok_or_else(missing)
-    })
+    lend(Image, |image| item(&image.levels, Level, "level", "image"))
 }
 
 fn lend<T>(image: Option<&CMF_GpuImage>, find: impl FnOnce(&CMF_GpuImage) -> Result<&T>) -> *const T {
-    let mut found = ptr::null();
-    call(|| find(image.ok_or_else(|| Failure::null("Image"))?).map(|item| found = item));
-    found
+    answer(ptr::null(), || find(image.ok_or_else(|| Failure::null("Image"))?).map(ptr::from_ref))
 }
 
 /// Releases an image and all that it gave. NULL is ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn CMF_CloseGpuImage(Image: *mut CMF_GpuImage) {
-    if !Image.is_null() {
-        // SAFETY: it came from `open`, and the caller is done with it.
-        drop(unsafe { Box::from_raw(Image) });
-    }
+    // SAFETY: it came from `open`, and the caller is done with it.
+    unsafe { close(Image) }
 }
