@@ -57,7 +57,9 @@ pub use cmf_runtime::{
     AlphaMode, Block, Channel, Conventions, Error, ErrorKind, Field, FieldValue, Filter, Image, ImageSlot, ImageUse,
     ImageUses, Limits, Material, Mipmaps, Place, Result, Section, Setting, Textures, View, Wrap, printable,
 };
-pub use cmf_runtime::{Geometry, Instances, Properties, PropertyEntry, Scene, scene};
+pub use cmf_runtime::{
+    Clip, ClipInfo, Geometry, Instances, PosedVertex, Properties, PropertyEntry, Repeat, Scene, scene,
+};
 pub use cmf_runtime::{GpuImage, MipLevel, PixelFormat};
 pub use gpu::{
     Bounds, Description, GpuMesh, GpuPart, Grid, Level, Semantic, VertexAttribute, VertexFormat, VertexLayout,

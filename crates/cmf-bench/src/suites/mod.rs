@@ -2,6 +2,7 @@
 
 mod blender;
 mod c;
+mod characters;
 mod codec;
 mod commands;
 mod growth;
@@ -29,6 +30,7 @@ pub const ALL: &[(&str, Suite)] = &[
     ("v2", v2::run),
     ("scenes", scenes::run),
     ("images", images::run),
+    ("characters", characters::run),
     ("c", c::run),
     ("blender", blender::run),
     ("commands", commands::run),

@@ -12,3 +12,5 @@ mod tracks;
 
 pub(crate) use keys::{Keys, TrackRecord};
 pub use play::{Clip, Repeat};
+pub(crate) use rows::{Columns, Held, turn};
+pub(crate) use span::Span;

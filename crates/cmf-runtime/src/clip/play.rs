@@ -46,7 +46,7 @@ impl<'a> Clip<'a> {
     pub(crate) fn new(keys: Keys<'a>, rest: Arc<Rest>, duration: f32) -> Result<Self> {
         let Keys { tracks, times, values, held, moving } = keys;
         let held = Held::new(&held, &rest)?;
-        let columns = Columns::new(&moving, &rest, |slot| held.over(&rest, slot))?;
+        let columns = Columns::new(&moving, &rest, &held)?;
         let slot = |track: &TrackRecord| rest.slots(track.node, Motion::ALL[track.motion as usize]).start as u32;
         let (slots, held) = (memory::collect(tracks.iter().map(slot))?, held.without(&moving));
         let (row_times, cells) = (moving.times, moving.cells);

@@ -20,11 +20,13 @@ struct Group<const N: usize> {
 
 fn groups<T, const N: usize>(items: &[T], lane: impl Fn(&T) -> (usize, [f32; N])) -> Result<Vec<Group<N>>> {
     memory::collect(items.chunks(LANES).map(|items| {
-        let mut group = Group { slots: [lane(&items[0]).0 as u32; LANES], numbers: [[0.0; LANES]; N] };
+        let mut group = Group { slots: [0; LANES], numbers: [[0.0; LANES]; N] };
         for (at, (slot, numbers)) in items.iter().map(&lane).enumerate() {
             group.slots[at] = slot as u32;
             group.numbers.iter_mut().zip(numbers).for_each(|(lanes, number)| lanes[at] = number);
         }
+        let first = group.slots[0];
+        group.slots[items.len()..].fill(first);
         group
     }))
 }
@@ -41,15 +43,15 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    /// The rows must have been checked. `base` gives the value that they change at each slot.
-    pub(crate) fn new(rows: &Rows, rest: &Rest, base: impl Fn(usize) -> f32) -> Result<Self> {
+    /// The rows must have been checked.
+    pub(crate) fn new(rows: &Rows, rest: &Rest, held: &Held) -> Result<Self> {
         let turns = groups(&rows.turns, |&node| {
             let slot = TRANSFORM * node as usize + ROTATION;
-            (slot, [0, 1, 2, 3].map(|lane| base(slot + lane)))
+            (slot, held.rotation(rest, slot))
         })?;
         let slides = groups(&rows.slides, |slide| {
             let slot = rest.slot(slide.node, slide.part).expect("the rows were checked");
-            (slot, [base(slot), slide.unit])
+            (slot, [held.float(rest, slot), slide.unit])
         })?;
         Ok(Self { turns, slides, turn_count: rows.turns.len(), width: rows.width() })
     }
@@ -63,10 +65,12 @@ impl Columns {
         let (from, to) = (&cells[span.keys[0] * self.width..], &cells[span.keys[1] * self.width..]);
         let (one, share) = (f32x8::splat(simd, 1.0), f32x8::splat(simd, span.share));
         let (of_from, of_to) = (ArcWeight::new(one - share), ArcWeight::new(share));
-        for (group, column) in self.turns.iter().zip((0..).step_by(LANES)) {
-            let (from, from_scale) = turns(simd, from, column, self.turn_count);
-            let (to, to_scale) = turns(simd, to, column, self.turn_count);
-            let cosine = dot(from, to) * (from_scale * to_scale);
+        let (count, len) = (self.turn_count, self.turns.len());
+        let starts = [part(from, 0, len), part(from, count, len), part(from, 2 * count, len)];
+        let ends = [part(to, 0, len), part(to, count, len), part(to, 2 * count, len)];
+        for at in 0..len {
+            let ((from, from_scale), (to, to_scale)) = (turns(simd, starts, at), turns(simd, ends, at));
+            let (group, cosine) = (&self.turns[at], dot(from, to) * (from_scale * to_scale));
             let versine = one - cosine.abs();
             let turn = mix(from, of_from.at(versine) * from_scale, to, of_to.at(versine) * to_scale.copysign(cosine));
             let rotations = apart(product(load(simd, &group.numbers), turn));
@@ -75,9 +79,9 @@ impl Columns {
                 rotations[lane].store_slice(&mut pose[slot..slot + 4]);
             }
         }
-        for (group, column) in self.slides.iter().zip((3 * self.turn_count..).step_by(LANES)) {
-            let (from, to, [base, unit]) =
-                (floats(simd, from, column), floats(simd, to, column), load(simd, &group.numbers));
+        let (starts, ends) = (part(from, 3 * count, self.slides.len()), part(to, 3 * count, self.slides.len()));
+        for ((group, from), to) in self.slides.iter().zip(starts).zip(ends) {
+            let (from, to, [base, unit]) = (floats(simd, from), floats(simd, to), load(simd, &group.numbers));
             let values = (base + unit * (from + share * (to - from))).to_array();
             for lane in (0..LANES).rev() {
                 pose[group.slots[lane] as usize] = values[lane];
@@ -86,17 +90,21 @@ impl Columns {
     }
 }
 
+/// So many groups of a row's cells, from a column on.
 #[inline(always)]
-fn floats<S: Simd>(simd: S, row: &[i16], column: usize) -> f32x8<S> {
-    let cells = &row[column..column + LANES];
+fn part(row: &[i16], column: usize, len: usize) -> &[[i16; LANES]] {
+    &row[column..].as_chunks().0[..len]
+}
+
+#[inline(always)]
+fn floats<S: Simd>(simd: S, cells: &[i16; LANES]) -> f32x8<S> {
     f32x8::from_fn(simd, |lane| cells[lane].into())
 }
 
-/// The quaternions of eight of a row's `count` turns, and what makes them unit length.
+/// The quaternions of one group of turns, and what makes them unit length.
 #[inline(always)]
-fn turns<S: Simd>(simd: S, row: &[i16], column: usize, count: usize) -> (Quaternions<S>, f32x8<S>) {
-    let [x, y, z] =
-        [floats(simd, row, column), floats(simd, row, column + count), floats(simd, row, column + 2 * count)];
+fn turns<S: Simd>(simd: S, [x, y, z]: [&[[i16; LANES]]; 3], group: usize) -> (Quaternions<S>, f32x8<S>) {
+    let [x, y, z] = [floats(simd, &x[group]), floats(simd, &y[group]), floats(simd, &z[group])];
     let (square, half) = ((x * x + y * y + z * z) * (0.5 / CELLS_IN_ONE), f32x8::splat(simd, 0.5 * CELLS_IN_ONE));
     ([x, y, z, half - square], (half + square).recip())
 }
@@ -125,21 +133,25 @@ impl Held {
             let turn = turn([0, 1, 2].map(|axis| rows.cells[column + axis * count].into()));
             (slot as u32, (glam::Quat::from_slice(&rest.pose[slot..]) * turn).to_array())
         }))?;
-        let mut floats = memory::collect(rows.slides.iter().zip(&rows.cells[3 * count..]).map(|(slide, &cell)| {
-            let slot = rest.slot(slide.node, slide.part).expect("the rows were checked");
-            (slot as u32, rest.pose[slot] + slide.unit * f32::from(cell))
-        }))?;
-        // Weights come after all transforms.
-        floats.sort_unstable_by_key(|&(slot, _)| slot);
+        let mut floats = memory::with_capacity(rows.slides.len())?;
+        for is_weight in [false, true] {
+            let slides = rows.slides.iter().zip(&rows.cells[3 * count..]);
+            for (slide, &cell) in slides.filter(|(slide, _)| (slide.part as usize >= TRANSFORM) == is_weight) {
+                let slot = rest.slot(slide.node, slide.part).expect("the rows were checked");
+                floats.push((slot as u32, rest.pose[slot] + slide.unit * f32::from(cell)));
+            }
+        }
         Ok(Self { rotations, floats })
     }
 
-    /// The float at a slot of the pose at rest, once this is written over it.
-    pub(crate) fn over(&self, rest: &Rest, slot: usize) -> f32 {
-        let rotation = self.rotations.get(self.rotations.partition_point(|&(own, _)| own as usize + 4 <= slot));
-        let float = self.floats.binary_search_by_key(&slot, |&(own, _)| own as usize).map(|at| self.floats[at].1);
-        let turned = rotation.and_then(|(own, rotation)| Some(rotation[slot.checked_sub(*own as usize)?]));
-        turned.or(float.ok()).unwrap_or(rest.pose[slot])
+    /// The rotation at a slot of the pose at rest, once this is written over it.
+    pub(crate) fn rotation(&self, rest: &Rest, slot: usize) -> [f32; 4] {
+        find(&self.rotations, slot).unwrap_or_else(|| glam::Quat::from_slice(&rest.pose[slot..]).to_array())
+    }
+
+    /// The same for any other float.
+    pub(crate) fn float(&self, rest: &Rest, slot: usize) -> f32 {
+        find(&self.floats, slot).unwrap_or(rest.pose[slot])
     }
 
     /// Leaves out what the `moving` rows write again.
@@ -160,4 +172,8 @@ impl Held {
         }
         self.floats.iter().for_each(|&(slot, value)| pose[slot as usize] = value);
     }
+}
+
+fn find<T: Copy>(values: &[(u32, T)], slot: usize) -> Option<T> {
+    values.binary_search_by_key(&slot, |&(own, _)| own as usize).ok().map(|at| values[at].1)
 }

@@ -66,10 +66,14 @@ impl<'a> Keys<'a> {
 
 /// These need keys that have been checked.
 impl Keys<'_> {
+    pub(crate) fn is_quantized(&self, error: f32) -> bool {
+        self.held.width() + self.moving.width() > 0 || error > 0.0
+    }
+
     /// A clip with no name or duration, whose `error` is known.
     pub(crate) fn into_data(self, rest: &Rest, error: f32) -> Result<ClipData> {
         let tracks = self.decoded(rest)?;
-        if self.held.width() + self.moving.width() == 0 && error == 0.0 {
+        if !self.is_quantized(error) {
             return Ok(ClipData { tracks, ..ClipData::default() });
         }
         let place = |own: &TrackRecord| {
@@ -99,7 +103,10 @@ impl Keys<'_> {
                     (Interpolation::ALL[own.interpolation as usize], keys)
                 }
                 Err(_) => {
-                    let base = memory::collect(rest.slots(node, motion).map(|slot| held.over(rest, slot)))?;
+                    let base = match rest.slots(node, motion) {
+                        slots if motion == Motion::Rotation => held.rotation(rest, slots.start).into(),
+                        slots => memory::collect(slots.map(|slot| held.float(rest, slot)))?,
+                    };
                     (Interpolation::Linear, changed_by(&self.moving, node, motion, base)?)
                 }
             };

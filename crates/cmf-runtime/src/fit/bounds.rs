@@ -4,14 +4,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8};
 use glam::Vec3;
 
-use super::rig::{Points, Rig, between, corners};
-use super::stage::{Stage, place};
+use super::rig::{Rig, between, corners};
+use super::stage::Stage;
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 use crate::clip::Repeat;
 use crate::gpu::Bounds;
 use crate::pose::Rest;
-use crate::pose::lanes::{LANES, load, moved};
+use crate::pose::lanes::{LANES, Points, load, moved};
 use crate::scene::{ClipData, Matrix, SceneData};
 
 /// The poses that are looked at in each span of a cubic track.
@@ -70,7 +70,8 @@ fn of_moving(stage: &Stage, rig: &Rig) -> Result<Bounds> {
     if sweep.boxes.is_empty() {
         return Ok(Bounds::EMPTY);
     }
-    let moments = rig.moments(rig.changing_tracks(), |_, _, _| CUBIC_CUTS)?;
+    let moments =
+        rig.moments(rig.changing_tracks(), |_, track, _| if track.values_in_key() > 1 { CUBIC_CUTS } else { 1 })?;
     if !rig.can_afford(moments.len()) {
         return within_reach(rig, &sweep);
     }
@@ -78,7 +79,7 @@ fn of_moving(stage: &Stage, rig: &Rig) -> Result<Bounds> {
     [&mut *from, to, cut].into_iter().try_for_each(|pose| memory::extend(pose, &rig.rest.pose))?;
     let (mut worlds, mut sums) = (memory::zeroed(rig.nodes.len())?, memory::zeroed(rig.nodes.len())?);
     let mut visit = |pose: &[f32]| {
-        place(pose, &rig.parents, &mut worlds);
+        rig.tree.place(pose, &mut worlds);
         sweep.add(&worlds);
     };
     rig.source.sample(0.0, Repeat::Once, from);
@@ -134,8 +135,8 @@ impl Sweep {
 /// A loose box that needs no poses: as far from the origin as anything could get, however its nodes turn.
 fn within_reach(rig: &Rig, sweep: &Sweep) -> Result<Bounds> {
     let (stretches, mut distances) = (rig.stretches()?, memory::with_capacity::<f32>(rig.nodes.len())?);
-    for (node, &parent) in rig.parents.iter().enumerate() {
-        let own = stretches.get(parent as usize).unwrap_or(&1.0) * rig.greatest(node, 0).length();
+    for (node, &parent) in rig.tree.parents.iter().enumerate() {
+        let own = stretches.get(parent as usize).unwrap_or(&1.0) * rig.farthest(node, 0).length();
         distances.push(distances.get(parent as usize).unwrap_or(&0.0) + own);
     }
     let reaches = sweep.boxes.iter().flat_map(|&(node, [x, y, z], _)| {

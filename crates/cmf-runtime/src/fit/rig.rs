@@ -5,22 +5,20 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use glam::{Quat, Vec3};
 
-use super::stage::{Bone, NO_PARENT, Stage};
+use super::stage::{Bone, Stage, Tree};
 use crate::base::error::Result;
 use crate::base::memory;
 use crate::clip::{Clip, Keys};
-use crate::pose::lanes::LANES;
+use crate::gpu::Bounds;
+use crate::pose::lanes::{LANES, Points};
 use crate::pose::{ROTATION, Rest, SCALE, TRANSFORM};
 use crate::scene::{ClipData, Interpolation, Motion, Track};
-
-/// Eight points: each X, each Y and each Z.
-pub(super) type Points = [[f32; LANES]; 3];
 
 /// Nodes are numbered within the rig, unless a comment says otherwise.
 pub(super) struct Rig<'a> {
     /// The scene's number for each node, in rising order.
     pub(super) nodes: Vec<u32>,
-    pub(super) parents: Vec<u32>,
+    pub(super) tree: Tree,
     /// The nodes whose meshes move, in rising order.
     pub(super) bodies: Vec<u32>,
     pub(super) rest: Arc<Rest>,
@@ -76,8 +74,7 @@ impl<'a> Rig<'a> {
         let own = |node: usize| nodes.partition_point(|&own| (own as usize) < node) as u32;
         bodies.iter_mut().for_each(|node| *node = own(*node as usize));
         bodies.sort_unstable();
-        let parents =
-            memory::collect(nodes.iter().map(|&node| data.nodes[node as usize].parent.map_or(NO_PARENT, own)))?;
+        let tree = Tree::new(nodes.iter().map(|&node| Some(own(data.nodes[node as usize].parent?) as usize)))?;
         let mut weights = Vec::new();
         for &body in &bodies {
             let mut slots = stage.rest.slots(nodes[body as usize], Motion::Weights);
@@ -104,7 +101,7 @@ impl<'a> Rig<'a> {
             }
         }
         let source = Clip::new(Keys::exact(changing.into_iter())?, Arc::new(start), clip.duration)?;
-        Ok(Self { nodes, parents, bodies, rest: Arc::new(rest), tracks, source, ranges })
+        Ok(Self { nodes, tree, bodies, rest: Arc::new(rest), tracks, source, ranges })
     }
 
     /// Both ends of the ranges of one motion's floats.
@@ -119,22 +116,46 @@ impl<'a> Rig<'a> {
     /// The bones of one of its bodies.
     pub(super) fn bones(&self, stage: &Stage, body: u32) -> impl Iterator<Item = Bone> {
         stage.bones(self.nodes[body as usize], self.range(body, Motion::Weights)).map(|mut bone| {
-            bone.joint.node = self.nodes.partition_point(|&node| node < bone.joint.node) as u32;
+            bone.joint.node = self.number_of(bone.joint.node);
             bone
         })
     }
 
-    /// The greatest size that each of a node's three floats from `part` on can have.
-    pub(super) fn greatest(&self, node: usize, part: usize) -> Vec3 {
-        let [low, high] = self.ranges.each_ref().map(|ends| Vec3::from_slice(&ends[TRANSFORM * node + part..]).abs());
-        low.max(high)
+    /// From the scene's number for one of its nodes.
+    pub(super) fn number_of(&self, node: u32) -> u32 {
+        self.nodes.partition_point(|&own| own < node) as u32
+    }
+
+    /// The farthest from zero that each of a node's three floats from `part` on can be.
+    pub(super) fn farthest(&self, node: usize, part: usize) -> Vec3 {
+        let [low, high] = self.ranges.each_ref().map(|ends| Vec3::from_slice(&ends[TRANSFORM * node + part..]));
+        Vec3::select(low.abs().cmpgt(high.abs()), low, high)
+    }
+
+    /// The rotation of a node that hardly turns.
+    pub(super) fn first_rotation(&self, node: usize) -> Quat {
+        Quat::from_vec4(
+            glam::Vec4::from_slice(self.range(node as u32, Motion::Rotation)[0]).normalize_or(glam::Vec4::W),
+        )
+    }
+
+    /// How far a weight of 1 for each of a body's morph targets can move a vertex.
+    pub(super) fn morph_moves(&self, stage: &Stage, body: u32, stretches: &[f32]) -> Result<Vec<f32>> {
+        let stretch = |Bone { joint, .. }| {
+            let columns =
+                joint.inverse_bind.as_chunks::<4>().0[..3].iter().map(|column| Vec3::from_slice(column).length());
+            stretches[joint.node as usize] * columns.fold(0.0, f32::max)
+        };
+        let stretch = self.bones(stage, body).map(stretch).fold(0.0, f32::max);
+        let longest = |own: &Bounds| stretch * Vec3::from(own.min).abs().max(own.max.into()).length();
+        memory::collect(stage.morphs(self.nodes[body as usize]).iter().map(longest))
     }
 
     /// For each node, the most that it and those above it can scale by.
     pub(super) fn stretches(&self) -> Result<Vec<f32>> {
         let mut all = memory::with_capacity::<f32>(self.nodes.len())?;
-        for (node, &parent) in self.parents.iter().enumerate() {
-            all.push(all.get(parent as usize).unwrap_or(&1.0) * self.greatest(node, SCALE).max_element());
+        for (node, &parent) in self.tree.parents.iter().enumerate() {
+            all.push(all.get(parent as usize).unwrap_or(&1.0) * self.farthest(node, SCALE).abs().max_element());
         }
         Ok(all)
     }
@@ -146,8 +167,8 @@ impl<'a> Rig<'a> {
         poses as u64 * self.nodes.len() as u64 <= 256 * (keys + self.nodes.len() as u64) + (1 << 20)
     }
 
-    /// Rising times that take in each key of `tracks`, the last moment before each jump, and in each span of a
-    /// cubic track as many `cuts` as that asks for. Between two of them, every track is smooth.
+    /// Rising times that take in each key of `tracks`, the last moment before each jump, and in each span that is
+    /// no step as many `cuts` as that asks for. Between two of them, every track is smooth.
     pub(super) fn moments(
         &self,
         tracks: impl Iterator<Item = (u32, &'a Track)>,
@@ -163,7 +184,7 @@ impl<'a> Rig<'a> {
                 let differs = || track.values[key * width..][..width] != track.values[(key + 1) * width..][..width];
                 if (start == end || track.interpolation == Interpolation::Step) && differs() {
                     memory::push(&mut all, end.next_down())?;
-                } else if track.interpolation == Interpolation::Cubic {
+                } else if track.interpolation != Interpolation::Step {
                     let cuts = cuts(node, track, key);
                     (1..cuts).try_for_each(|cut| memory::push(&mut all, between([start, end], cut, cuts)))?;
                 }
@@ -179,7 +200,7 @@ impl<'a> Rig<'a> {
     /// `sums` is room for a float for each node.
     pub(super) fn turn_between(&self, from: &[f32], to: &[f32], sums: &mut [f32]) -> f32 {
         let mut most = 0.0f32;
-        for (node, &parent) in self.parents.iter().enumerate() {
+        for (node, &parent) in self.tree.parents.iter().enumerate() {
             let [from, to] = [from, to].map(|pose| Quat::from_slice(&pose[TRANSFORM * node + ROTATION..]));
             sums[node] = sums.get(parent as usize).unwrap_or(&0.0) + angle_between(from, to);
             most = most.max(sums[node]);
@@ -191,7 +212,7 @@ impl<'a> Rig<'a> {
 /// Twice the chord between two rotations, which is within a tenth of their angle.
 #[inline]
 pub(super) fn angle_between(a: Quat, b: Quat) -> f32 {
-    2.0 * (a - b * 1f32.copysign(a.dot(b))).length()
+    2.0 * (a - b * 1f32.copysign(a.dot(b))).length_squared().sqrt()
 }
 
 /// The time that is `cut` of `cuts` of the way through a span.

@@ -1,12 +1,12 @@
 //! What all of a scene's clips share.
 
+use glam::Vec3;
+
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
-use crate::gpu::Bounds;
+use crate::gpu::{Bounds, VertexLayout};
 use crate::pose::{self, Rest, TRANSFORM};
 use crate::scene::{GeometryData, Joint, Matrix, Motion, SceneData, Transform};
-
-pub(super) const NO_PARENT: u32 = u32::MAX;
 
 /// Pairs of numbers, to look up by the first.
 pub(super) struct Links(Vec<[u32; 2]>);
@@ -27,6 +27,7 @@ impl Links {
 
 /// Boxes in a geometry's own space.
 struct Extents {
+    whole: Bounds,
     /// Around the vertices that each joint moves. A joint that moves none is left out.
     joints: Vec<(usize, Bounds)>,
     /// Around each morph target's deltas, and zero.
@@ -38,25 +39,25 @@ impl Extents {
         let (layout, mut boxes) = (&buffers.description.layout, Vec::new());
         let is_skinned = layout.attribute(crate::Semantic::Joints).is_some();
         for vertex in buffers.vertices().chunks_exact(layout.stride).take_while(|_| is_skinned) {
-            let [x, y, z, _] = layout.attributes[0].read(vertex);
+            let point = position(layout, vertex).into();
             // Only the joints of a geometry that no skin moves can be out of range.
             for (joint, _) in layout.influences(vertex).filter(|&(joint, _)| joint < crate::scene::MOST_JOINTS) {
                 memory::pad(&mut boxes, joint + 1, Bounds::EMPTY)?;
-                boxes[joint] = boxes[joint].union(Bounds { min: [x, y, z], max: [x, y, z] });
+                boxes[joint] = boxes[joint].union(Bounds { min: point, max: point });
             }
         }
         let mut joints = memory::collect(boxes.into_iter().enumerate())?;
         joints.retain(|(_, own)| *own != Bounds::EMPTY);
         let moves =
             targets.iter().map(|own| Bounds::around(own.deltas.iter().map(|own| own.position).chain([[0.0; 3]])));
-        Ok(Self { joints, targets: memory::collect(moves)? })
+        let positions = buffers.vertices().chunks_exact(layout.stride).map(|vertex| position(layout, vertex).into());
+        Ok(Self { whole: Bounds::around(positions), joints, targets: memory::collect(moves)? })
     }
 }
 
 /// A node that moves some of a mesh's vertices.
 pub(super) struct Bone {
     /// Its place in the mesh's skin, or 0 for a mesh that has none.
-    #[expect(dead_code)]
     pub(super) number: usize,
     pub(super) joint: Joint,
     /// Around those vertices, in the mesh's space.
@@ -81,8 +82,7 @@ impl<'a> Stage<'a> {
     pub(super) fn new(data: &'a SceneData, rest: Rest) -> Result<Self> {
         let nodes = || data.nodes.iter().enumerate();
         let mut worlds = memory::zeroed(data.nodes.len())?;
-        let parents = memory::collect(data.nodes.iter().map(|node| node.parent.map_or(NO_PARENT, |own| own as u32)))?;
-        place(&rest.pose, &parents, &mut worlds);
+        Tree::new(data.nodes.iter().map(|node| node.parent))?.place(&rest.pose, &mut worlds);
         let joints = data.skins.iter().enumerate();
         let joints = joints.flat_map(|(skin, own)| own.joints.iter().map(move |joint| [joint.node as usize, skin]));
         let size = |own: &&GeometryData| own.buffers.description.vertex_count as usize / 4;
@@ -99,6 +99,11 @@ impl<'a> Stage<'a> {
 
     pub(super) fn geometry_of(&self, node: u32) -> Option<usize> {
         self.data.nodes[node as usize].mesh.map(|mesh| self.data.meshes[mesh].geometry)
+    }
+
+    /// A box around the deltas of each morph target of a node's mesh.
+    pub(super) fn morphs(&self, node: u32) -> &[Bounds] {
+        self.geometry_of(node).map_or(&[], |geometry| &self.extents[geometry].targets)
     }
 
     /// The bones of a node's mesh, while each of its morph weights stays between a `low` and a `high`.
@@ -118,7 +123,7 @@ impl<'a> Stage<'a> {
             Bone { number, joint, bounds: Bounds { min, max } }
         };
         let skin = self.data.nodes[node as usize].skin.map(|skin| &self.data.skins[skin].joints);
-        let whole = self.data.geometries[geometry].buffers.description.bounds;
+        let whole = extents.whole;
         let own = skin.is_none().then(|| bone(0, Joint { node, inverse_bind: Transform::default().matrix() }, whole));
         let joints = skin.into_iter().flat_map(move |joints| {
             extents.joints.iter().map(move |&(number, bounds)| bone(number, joints[number], bounds))
@@ -137,8 +142,26 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// Writes the matrix of each node of a pose.
-pub(super) fn place(pose: &[f32], parents: &[u32], worlds: &mut [Matrix]) {
-    let transforms = bytemuck::cast_slice::<_, Transform>(&pose[..TRANSFORM * parents.len()]);
-    pose::world_matrices(transforms, |own| own, parents, |&parent| parent, worlds);
+#[inline]
+pub(super) fn position(layout: &VertexLayout, vertex: &[u8]) -> Vec3 {
+    Vec3::from_slice(&layout.attributes[0].read(vertex))
+}
+
+/// Each node's parent, and the order to place them in.
+pub(super) struct Tree {
+    pub(super) parents: Vec<u32>,
+    order: Vec<u8>,
+}
+
+impl Tree {
+    pub(super) fn new(parents: impl ExactSizeIterator<Item = Option<usize>>) -> Result<Self> {
+        let parents = memory::collect(parents.map(|parent| parent.map_or(u32::MAX, |own| own as u32)))?;
+        Ok(Self { order: pose::order(parents.iter().copied())?, parents })
+    }
+
+    /// Writes the matrix of each node of a pose.
+    pub(super) fn place(&self, pose: &[f32], worlds: &mut [Matrix]) {
+        let transforms = bytemuck::cast_slice::<_, Transform>(&pose[..TRANSFORM * self.parents.len()]);
+        pose::world_matrices((transforms, |own| own), (&self.parents, |&parent| parent), &self.order, worlds);
+    }
 }

@@ -1,13 +1,15 @@
 //! Arithmetic on eight vectors or quaternions at once, one in each lane.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8};
+use fearless_simd::{f32x4, f32x8, u8x32};
 
 use crate::scene::Matrix;
 
 pub(crate) const LANES: usize = 8;
 
 /// Each X, each Y and each Z.
+pub(crate) type Points = [[f32; LANES]; 3];
+/// The same in registers.
 pub(crate) type Vectors<S> = [f32x8<S>; 3];
 /// The same, and then each W.
 pub(crate) type Quaternions<S> = [f32x8<S>; 4];
@@ -21,16 +23,39 @@ pub(crate) fn load<S: Simd, const N: usize>(simd: S, floats: &[[f32; LANES]; N])
     all
 }
 
+/// The float at one place of each half of the lanes, all across that half.
+#[inline(always)]
+pub(crate) fn across<S: Simd>(halves: f32x8<S>, place: u8) -> f32x8<S> {
+    halves.swizzle_dyn_within_blocks(u8x32::from_fn(halves.simd, |byte| 4 * place + byte as u8 % 4))
+}
+
+// The portable operations do this in twice the instructions.
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn zipped_avx2(avx2: Avx2, a: [f32; LANES], b: [f32; LANES]) -> [[f32; LANES]; 2] {
+        use std::arch::x86_64::{_mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        let [a, b] = [bytemuck::cast(a), bytemuck::cast(b)];
+        bytemuck::cast([_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b)])
+    }
+);
+
+/// Interleaves the floats within each half of the lanes.
+#[inline(always)]
+fn zipped<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        return load(a.simd, &zipped_avx2(avx2, a.to_array(), b.to_array()));
+    }
+    let ((a, far_a), (b, far_b)) = (a.split(), b.split());
+    [a.zip_low(b).combine(far_a.zip_low(far_b)), a.zip_high(b).combine(far_a.zip_high(far_b))]
+}
+
 /// Swaps rows and columns within each half of the lanes.
 #[inline(always)]
 fn transposed<S: Simd>([a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
-    #[inline(always)]
-    fn zipped<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, f32x8<S>) {
-        let ((a, far_a), (b, far_b)) = (a.split(), b.split());
-        (a.zip_low(b).combine(far_a.zip_low(far_b)), a.zip_high(b).combine(far_a.zip_high(far_b)))
-    }
-    let ((a, c), (b, d)) = (zipped(a, c), zipped(b, d));
-    let ((a, b), (c, d)) = (zipped(a, b), zipped(c, d));
+    let ([a, c], [b, d]) = (zipped(a, c), zipped(b, d));
+    let ([a, b], [c, d]) = (zipped(a, b), zipped(c, d));
     [a, b, c, d]
 }
 

@@ -8,5 +8,5 @@ mod matrices;
 mod rest;
 
 pub(crate) use blend::blend_transforms;
-pub(crate) use matrices::{skin_matrices, world_matrices};
+pub(crate) use matrices::{order, skin_matrices, world_matrices};
 pub(crate) use rest::{ROTATION, Rest, SCALE, TRANSFORM, motion_of};

@@ -37,7 +37,11 @@ impl Rest {
         let len = TRANSFORM * transforms.len() + weights.len();
         check_fixed(len, u32::MAX as usize, "floats in a pose")?;
         let mut pose = memory::with_capacity(len)?;
-        transforms.for_each(|transform| pose.extend(bytemuck::cast::<_, [f32; TRANSFORM]>(transform)));
+        for transform in transforms {
+            // Exporters leave parts such as 1e-22, whose squares are subnormal. Those slow a processor in every frame.
+            let rotation = transform.rotation.map(|part| if part.abs() < 1e-12 { 0.0 } else { part });
+            pose.extend(bytemuck::cast::<_, [f32; TRANSFORM]>(Transform { rotation, ..transform }));
+        }
         pose.extend(weights.clone().map(|(_, weight)| weight));
         Ok(Self { pose, owners: memory::collect(weights.map(|(node, _)| node))? })
     }

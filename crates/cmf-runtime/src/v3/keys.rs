@@ -10,7 +10,7 @@ use crate::base::{memory, parallel};
 use crate::clip::Keys;
 use crate::codec;
 use crate::container::Section;
-use crate::pose::Rest;
+use crate::pose::{self, Rest};
 use crate::scene::SceneData;
 use crate::v2::records::malformed;
 
@@ -24,23 +24,27 @@ const PACKED: [u8; 4] = *b"KEYP";
 pub(super) struct Shelf<'a> {
     pub(super) clips: Vec<&'a [u8]>,
     is_packed: bool,
-    /// Only a scene that has clips pays for it.
+    /// Only a scene that has clips pays for these two.
     pub(super) rest: Arc<Rest>,
+    pub(super) order: Vec<u8>,
 }
 
 impl<'a> Shelf<'a> {
     /// The graph must have been checked.
     pub(super) fn open(tables: &mut Tables<'a>, graph: &Graph) -> Result<Self> {
-        let rest = Arc::new(if graph.clips.is_empty() { Rest::default() } else { graph.rest()? });
+        let (mut rest, mut order) = Default::default();
+        if !graph.clips.is_empty() {
+            (rest, order) = (Arc::new(graph.rest()?), pose::order(graph.nodes.iter().map(|node| node.parent))?);
+        }
         if let Some(bytes) = tables.bytes(PACKED)? {
-            return Ok(Self { clips: codec::clips::split(bytes, graph.clips.len())?, is_packed: true, rest });
+            return Ok(Self { clips: codec::clips::split(bytes, graph.clips.len())?, is_packed: true, rest, order });
         }
         let mut bytes = tables.bytes(STORED)?.unwrap_or_default();
         if graph.clips.iter().map(|clip| 4 * u64::from(clip.size)).sum::<u64>() != bytes.len() as u64 {
             return Err(malformed(STORED, "does not have the size of the clips"));
         }
         let own = |clip: &ClipRecord| bytes.split_off(..4 * clip.size as usize).expect("the sizes fit");
-        Ok(Self { clips: memory::collect(graph.clips.iter().map(own))?, is_packed: false, rest })
+        Ok(Self { clips: memory::collect(graph.clips.iter().map(own))?, is_packed: false, rest, order })
     }
 
     /// One clip's keys, checked.

@@ -56,7 +56,8 @@ impl Scene<'_> {
 
     /// Writes each node's matrix in a pose, from its own space into the scene's.
     pub fn pose_matrices(&self, pose: &[f32], worlds: &mut [Matrix]) {
-        pose::world_matrices(self.split_pose(pose).0, |own| own, &self.graph.nodes, |node| node.parent, worlds);
+        let (transforms, nodes) = (self.split_pose(pose).0, &self.graph.nodes[..]);
+        pose::world_matrices((transforms, |own| own), (nodes, |node| node.parent), &self.shelf.order, worlds);
     }
 
     /// Writes a matrix for each of a skin's joints, given all nodes' `worlds`. They take a vertex into the

@@ -14,7 +14,7 @@ pub(super) fn product(a: &Matrix, b: &Matrix) -> Matrix {
 }
 
 pub(super) fn world_matrices(nodes: &[NodeRecord], worlds: &mut [Matrix]) {
-    pose::world_matrices(nodes, |node| &node.transform, nodes, |node| node.parent, worlds);
+    pose::world_matrices((nodes, |node| &node.transform), (nodes, |node| node.parent), &[], worlds);
 }
 
 impl Scene<'_> {

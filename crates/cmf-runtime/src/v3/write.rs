@@ -39,6 +39,26 @@ impl SceneData {
         keys::flattened(self, &graph).map(drop)
     }
 
+    /// Quantises the clips, so that at no time does a vertex stray farther than `error` from where their tracks
+    /// had it. `None` is 1/2000 of the scene's longest side at rest, and leaves clips that are quantised already
+    /// as they are. Returns the farthest that any vertex strays. It needs the feature `encode`.
+    pub fn quantize_clips(&mut self, error: Option<f64>) -> Result<f32> {
+        if error.is_some_and(|error| !(error.is_normal() && error > 0.0)) {
+            return Err(Error::options("the error of a clip must be a number above 0"));
+        }
+        let (graph, _) = self.checked()?;
+        let known = memory::collect(
+            keys::flattened(self, &graph)?.iter().map(|(keys, own)| error.is_none() && keys.is_quantized(*own)),
+        )?;
+        let quantized = crate::fit::quantize(self, graph.rest()?, &known, error)?;
+        for (clip, quantized) in self.clips.iter_mut().zip(quantized) {
+            if let Some(own) = quantized {
+                (clip.tracks, clip.quantized) = (own.tracks, own.quantized);
+            }
+        }
+        Ok(self.clips.iter().filter_map(|clip| Some(clip.quantized.as_ref()?.error)).fold(0.0, f32::max))
+    }
+
     fn checked(&self) -> Result<(Graph<'static>, Vec<Geometry>)> {
         let (graph, mut descriptions) = (Graph::of(self)?, memory::with_capacity(self.geometries.len())?);
         self.geometries

@@ -30,9 +30,12 @@ pub(super) fn write(mut stage: Stage, reach: Option<&Reach>, plan: Plan) -> Resu
             let recorded = [stage.data.conventions, stage.asked];
             reorient::stage(&mut stage, recorded, 1.0)?;
         }
+        // A quantised source keeps its grids and its number of levels.
+        let quantize = options.quantize.or((is_cmf && stage.has_grids()).then(Default::default));
         let steps = SceneSteps {
-            // A quantised source keeps its grids and its number of levels.
-            quantize: options.quantize.or((is_cmf && stage.has_grids()).then(Default::default)),
+            quantize,
+            // A GLB holds keys as floats, so rounding them gains nothing there.
+            clips: quantize.filter(|_| is_cmf).map(|_| options.clip_error),
             lods: if options.lods == 0 && is_cmf { stage.lods } else { options.lods },
             // The codec finds an order of its own.
             order: is_cmf && !options.compress,
@@ -41,8 +44,8 @@ pub(super) fn write(mut stage: Stage, reach: Option<&Reach>, plan: Plan) -> Resu
         };
         build::build(stage, steps)
     })?;
-    let Report { positions, collapsed, influence_error } = report;
-    let scene = Some(SavedScene { merged_meshes, influence_error, ..SavedScene::default() });
+    let Report { positions, collapsed, influence_error, clip_error } = report;
+    let scene = Some(SavedScene { merged_meshes, influence_error, clip_error, ..SavedScene::default() });
     let saved = Saved { collapsed, scene, ..Saved::default() }.with_positions(positions);
     write_data(data, saved, reach, plan)
 }

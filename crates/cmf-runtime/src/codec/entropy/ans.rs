@@ -36,7 +36,7 @@ fn plain_width(alphabet: usize) -> u32 {
 /// Shares out the slots of a table in proportion to the squares of `weights`, of which from one to
 /// `2^log` are above zero. Each becomes its symbol's frequency.
 #[inline(always)]
-fn share_slots(weights: &mut [u32], log: u32) {
+pub(super) fn share_slots(weights: &mut [u32], log: u32) {
     // No square exceeds the sum, so a square times this has at most 44 bits.
     let scale = (1 << (32 + log)) / weights.iter().map(|&weight| u64::from(weight * weight)).sum::<u64>();
     let mut sum = 0;
@@ -62,7 +62,12 @@ type Listing = [u8; (1 << *TABLE_LOGS.end()) + 16];
 /// Calls `visit` with each slot of a table in order, its symbol, and the state that it stands for:
 /// a number from the symbol's frequency up to twice that.
 #[inline(always)]
-fn spread(frequencies: &mut [u32], log: u32, listing: &mut Listing, mut visit: impl FnMut(usize, usize, u32)) {
+pub(super) fn spread(
+    frequencies: &mut [u32],
+    log: u32,
+    listing: &mut Listing,
+    mut visit: impl FnMut(usize, usize, u32),
+) {
     let mut end = 0;
     for (symbol, &frequency) in frequencies.iter().enumerate() {
         let mut at = end;

@@ -6,6 +6,7 @@ mod ans;
 mod bits;
 mod context;
 mod cost;
+pub(super) mod fixed;
 mod plain;
 mod repeats;
 mod streams;

@@ -5,7 +5,7 @@ use cmf_runtime::scene::{GeometryData, SceneData, Target};
 use super::piece::Piece;
 use super::skinning::{self, MOST_INFLUENCES, Storage};
 use super::stage::Stage;
-use super::{meeting, morphs};
+use super::{keys, meeting, morphs};
 use crate::base::error::Result;
 use crate::base::{memory, parallel};
 use crate::gpu::{Semantic, VertexFormat};
@@ -24,6 +24,8 @@ pub(crate) struct SceneSteps {
     /// Drops the triangles that quantising collapses.
     pub(crate) drops_collapsed: bool,
     pub(crate) influences: Option<u8>,
+    /// Quantises the clips, to this error or else to the usual one.
+    pub(crate) clips: Option<Option<f64>>,
 }
 
 /// What building cost.
@@ -34,6 +36,8 @@ pub(crate) struct Report {
     pub(crate) collapsed: usize,
     /// If any vertex lost a joint, the farthest that this moves one.
     pub(crate) influence_error: Option<f64>,
+    /// If clips were quantised, the farthest that this moves a vertex.
+    pub(crate) clip_error: Option<f64>,
 }
 
 /// Bytes for weights may move a vertex by this share of the size of all that its skin moves.
@@ -67,6 +71,9 @@ pub(crate) fn build(Stage { mut data, pieces, .. }: Stage, steps: SceneSteps) ->
             let is_harmless = error.distance <= WEIGHT_ERROR * error.size + report.influence_error.unwrap_or(0.0);
             *storage = if is_harmless { bytes } else { Storage { format: VertexFormat::Unorm16x4, ..floats } };
         }
+    }
+    if let Some(error) = steps.clips.filter(|_| !data.clips.is_empty()) {
+        report.clip_error = Some(keys::quantize(&mut data, &pieces, floats, error)?);
     }
 
     let size = |(piece, _): &(Piece, _)| piece.mesh.corner_count() + 64;

@@ -8,6 +8,7 @@ pub(crate) mod center;
 pub(crate) mod clips;
 pub(crate) mod gather;
 pub(crate) mod given;
+mod keys;
 mod meeting;
 mod morphs;
 mod nodes;

@@ -1,5 +1,6 @@
 //! Version 3, and what keeps a scene on its way there.
 
+mod clips;
 mod deformers;
 mod edits;
 mod fbx;
