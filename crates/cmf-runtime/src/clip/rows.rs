@@ -68,11 +68,18 @@ impl Columns {
         let (count, len) = (self.turn_count, self.turns.len());
         let starts = [part(from, 0, len), part(from, count, len), part(from, 2 * count, len)];
         let ends = [part(to, 0, len), part(to, count, len), part(to, 2 * count, len)];
+        // A group is one long chain of operations. Beginning the next before finishing it keeps the processor busy.
+        let mut next = if len > 0 {
+            Arcs::new(simd, starts, ends, 0)
+        } else {
+            Arcs { ends: [[one; 4]; 2], scales: [one; 2], versine: one }
+        };
         for at in 0..len {
-            let ((from, from_scale), (to, to_scale)) = (turns(simd, starts, at), turns(simd, ends, at));
-            let (group, cosine) = (&self.turns[at], dot(from, to) * (from_scale * to_scale));
-            let versine = one - cosine.abs();
-            let turn = mix(from, of_from.at(versine) * from_scale, to, of_to.at(versine) * to_scale.copysign(cosine));
+            let (group, Arcs { ends: [from, to], scales, versine }) = (&self.turns[at], next);
+            let turn = mix(from, of_from.at(versine) * scales[0], to, of_to.at(versine) * scales[1]);
+            if at + 1 < len {
+                next = Arcs::new(simd, starts, ends, at + 1);
+            }
             let rotations = apart(product(load(simd, &group.numbers), turn));
             for lane in (0..LANES).rev() {
                 let slot = group.slots[lane] as usize;
@@ -86,6 +93,28 @@ impl Columns {
             for lane in (0..LANES).rev() {
                 pose[group.slots[lane] as usize] = values[lane];
             }
+        }
+    }
+}
+
+/// One group of turns in two rows.
+#[derive(Clone, Copy)]
+struct Arcs<S: Simd> {
+    ends: [Quaternions<S>; 2],
+    /// What makes those unit length, and puts them on the same side.
+    scales: [f32x8<S>; 2],
+    versine: f32x8<S>,
+}
+
+impl<S: Simd> Arcs<S> {
+    #[inline(always)]
+    fn new(simd: S, starts: [&[[i16; LANES]]; 3], ends: [&[[i16; LANES]]; 3], group: usize) -> Self {
+        let ((from, from_scale), (to, to_scale)) = (turns(simd, starts, group), turns(simd, ends, group));
+        let cosine = dot(from, to) * (from_scale * to_scale);
+        Self {
+            ends: [from, to],
+            scales: [from_scale, to_scale.copysign(cosine)],
+            versine: f32x8::splat(simd, 1.0) - cosine.abs(),
         }
     }
 }
