@@ -10,9 +10,15 @@ pub(crate) const NOT_FINITE: &str = "it has a value that is not a finite number"
 #[inline]
 pub(crate) fn keep<const N: usize, D: Display>(rules: [(bool, &str); N], what: impl FnOnce() -> D) -> Result<()> {
     match rules.iter().find(|(holds, _)| !holds) {
-        Some((_, fault)) => Err(Error::invalid(format!("{}: {fault}", what()))),
+        Some((_, fault)) => Err(broken(&what(), fault)),
         None => Ok(()),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn broken(what: &dyn Display, fault: &str) -> Error {
+    Error::invalid(format!("{what}: {fault}"))
 }
 
 #[inline]

@@ -39,7 +39,7 @@ pub(super) fn sample<S: Simd>(
     pose: &mut [f32],
 ) {
     let (mut arcs, mut searched) = (Arcs::default(), (0..0, Span::default()));
-    for (track, &slot) in tracks.iter().zip(slots) {
+    for (number, (track, &slot)) in (1..).zip(tracks.iter().zip(slots)) {
         if searched.0 != track.times() {
             searched = (track.times(), Span::at(&times[track.times()], time));
         }
@@ -63,12 +63,9 @@ pub(super) fn sample<S: Simd>(
             let lane = arcs.len % LANES;
             arcs.ends.iter_mut().zip(ends).for_each(|(all, end)| all[lane].copy_from_slice(&end[..4]));
             (arcs.shares[lane], arcs.slots[lane], arcs.len) = (share, slot as usize, lane + 1);
-            if arcs.len == LANES {
-                arcs.flush(simd, pose);
-            }
         }
-    }
-    if arcs.len > 0 {
-        arcs.flush(simd, pose);
+        if arcs.len == LANES || (arcs.len > 0 && number == tracks.len()) {
+            arcs.flush(simd, pose);
+        }
     }
 }
