@@ -74,7 +74,7 @@ impl Messages {
         facts.push(words::time(time));
         facts.extend(words::damage(&saved.damaged_parts));
         facts.extend(words::losses(saved.position_bits.as_slice(), saved.position_error, saved.collapsed));
-        facts.extend(saved.scene.iter().flat_map(words::motion_errors));
+        facts.extend(saved.scene.iter().flat_map(|own| words::motion_errors([own.influence_error, own.clip_error])));
         facts.extend(source.offset.map(words::offset));
         self.summary(&format!("{}: {}", output.display(), facts.join(", ")));
     }

@@ -79,9 +79,9 @@ pub fn scene(scene: &SavedScene) -> impl Iterator<Item = String> + use<> {
 }
 
 /// What cutting influences and quantising clips cost.
-pub fn motion_errors(scene: &SavedScene) -> impl Iterator<Item = String> + use<> {
-    let cut = scene.influence_error.map(|error| format!("fewer influences move a vertex by up to {error:.2e}"));
-    cut.into_iter().chain(scene.clip_error.map(|error| format!("largest clip error {error:.2e}")))
+pub fn motion_errors([influence_error, clip_error]: [Option<f64>; 2]) -> impl Iterator<Item = String> {
+    let cut = influence_error.map(|error| format!("fewer influences move a vertex by up to {error:.2e}"));
+    cut.into_iter().chain(clip_error.map(|error| format!("largest clip error {error:.2e}")))
 }
 
 /// How a note on losses ends, if a scene would have kept some of them.
@@ -89,8 +89,8 @@ pub fn scene_advice(losses: impl IntoIterator<Item = Loss>, is_scene: bool) -> &
     let kept = Vec::from_iter(losses.into_iter().map(Loss::is_kept_by_scenes));
     match (is_scene || !kept.contains(&true), kept.contains(&false)) {
         (true, _) => "",
-        (false, false) => "; --scene keeps that",
-        (false, true) => "; --scene keeps more",
+        (false, false) => "; `cmf --scene` keeps that",
+        (false, true) => "; `cmf --scene` keeps more",
     }
 }
 

@@ -20,7 +20,7 @@ fn a_scene_stays_one_unless_it_is_baked_and_then_the_note_names_the_flag() {
     assert!(!packed.contains("note") && desk.info("small.cmf")["layout"] == "v3");
     let baked = desk.ok("cmf scene.cmf baked.cmf --layout v2").messages;
     has(&baked, "without the source's nodes, instances, animation, skinning");
-    has(&baked, "--scene keeps that");
+    has(&baked, "--scene` keeps that");
 
     desk.ok("cmf scene.cmf whole.glb");
     desk.ok("cmf scene.cmf posed.glb --clip fold --time 1");

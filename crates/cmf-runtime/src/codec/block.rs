@@ -116,6 +116,8 @@ pub(super) struct BlockTriangles<'a> {
     pub(super) vertices: &'a [u32],
     /// Ranges of triangles that must stay apart and in order.
     pub(super) runs: &'a [Range<usize>],
+    /// In a batch, the model of each of the mesh's vertices. No point joins two.
+    pub(super) owners: &'a [u32],
 }
 
 /// A walk that has been written, as the decoder will see it.
@@ -148,8 +150,9 @@ impl BlockTriangles<'_> {
         let load = |attribute, vertex: u32| attributes::load(attribute, &buffer[vertex as usize * stride..]);
         let (mut bits, position) = (Writer::default(), &layout.attributes[0]);
 
-        let places =
-            Vec::from_iter(self.vertices.iter().map(|&vertex| bytemuck::cast::<_, u128>(load(position, vertex))));
+        let owner = |vertex: u32| u128::from(self.owners.get(vertex as usize).copied().unwrap_or(0)) << 96;
+        let place = |&vertex: &u32| bytemuck::cast::<_, u128>(load(position, vertex)) | owner(vertex);
+        let places = Vec::from_iter(self.vertices.iter().map(place));
         let mut points = distinct::first_with_key(places.len(), |vertex| places[vertex])?;
         let point_count = distinct::number(&mut points)?.len();
         let points = Vec::from_iter(self.corners.iter().map(|&vertex| points[vertex as usize]));

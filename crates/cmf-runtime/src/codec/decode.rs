@@ -79,14 +79,14 @@ impl Block<'_> {
 }
 
 /// Writes each corner's vertex, counted from `first`, in as many bytes as there is room for.
-fn write_indices(corners: &[u32], first: u32, indices: &mut [u8]) {
+pub(super) fn write_indices(corners: &[u32], first: u32, indices: &mut [u8]) {
     fearless_simd::dispatch!(fearless_simd::Level::new(), _simd => if indices.len() == 2 * corners.len() {
         for (index, vertex) in indices.as_chunks_mut().0.iter_mut().zip(corners) {
-            *index = ((first + vertex) as u16).to_le_bytes();
+            *index = (first.wrapping_add(*vertex) as u16).to_le_bytes();
         }
     } else {
         for (index, vertex) in indices.as_chunks_mut().0.iter_mut().zip(corners) {
-            *index = (first + vertex).to_le_bytes();
+            *index = first.wrapping_add(*vertex).to_le_bytes();
         }
     });
 }

@@ -111,7 +111,7 @@ fn encode_blocks(mesh: &GpuMesh, blocks: &mut [Block], names: &[u32], effort: Ef
         memory::ensure_room(block.triangles.len() * SCRATCH_BYTES)?;
         let mut corners = mesh.indices[3 * block.triangles.start..3 * block.triangles.end].to_vec();
         local.localize(&mut corners, model.vertex_count as usize)?;
-        let triangles = BlockTriangles { corners: &corners, vertices: &local.vertices, runs: &block.runs };
+        let triangles = BlockTriangles { corners: &corners, vertices: &local.vertices, runs: &block.runs, owners: &[] };
         if local.vertices.iter().all(|&vertex| names.get(vertex as usize).is_some_and(|&name| name != NONE)) {
             block.bytes = triangles.encode_names(names, effort)?;
         } else {

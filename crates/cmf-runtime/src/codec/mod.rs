@@ -6,6 +6,7 @@
 //! reading beside its writing, and the two share its rules.
 
 mod attributes;
+pub(crate) mod batch;
 mod block;
 mod budget;
 pub(crate) mod clips;

@@ -51,18 +51,26 @@ impl GpuMesh {
         Ok(Self { description, vertices, indices: memory::copied(indices)?, images: Vec::new() })
     }
 
-    /// The buffers that `decode` fills as a file has them.
-    pub(crate) fn filled(model: &Description, decode: impl FnOnce(&mut [u8], &mut [u8]) -> Result<()>) -> Result<Self> {
-        let mut vertices = memory::zeroed::<u32>(model.vertex_count as usize * (model.layout.stride / 4))?;
-        let mut indices = memory::zeroed::<u32>(model.index_count())?;
-        decode(bytemuck::cast_slice_mut(&mut vertices), bytemuck::cast_slice_mut(&mut indices))?;
-        if model.index_size() == 2 {
+    /// Zeros, for a decoder [to fill](Self::bytes_mut).
+    pub(crate) fn unfilled(model: &Description) -> Result<Self> {
+        let vertices = memory::zeroed::<u32>(model.vertex_count as usize * (model.layout.stride / 4))?;
+        let indices = memory::zeroed::<u32>(model.index_count())?;
+        Ok(Self { description: model.try_clone()?, vertices, indices, images: Vec::new() })
+    }
+
+    /// Both buffers as a file has them. Once they are filled, [`widen`](Self::widen) must follow.
+    pub(crate) fn bytes_mut(&mut self) -> [&mut [u8]; 2] {
+        let indices: &mut [u8] = bytemuck::cast_slice_mut(&mut self.indices);
+        [bytemuck::cast_slice_mut(&mut self.vertices), &mut indices[..self.description.index_bytes() as usize]]
+    }
+
+    pub(crate) fn widen(&mut self) {
+        if self.description.index_size() == 2 {
             // From the back, no index is overwritten before it is read.
-            for at in (0..indices.len()).rev() {
-                indices[at] = bytemuck::cast_slice::<u32, u16>(&indices)[at].into();
+            for at in (0..self.indices.len()).rev() {
+                self.indices[at] = bytemuck::cast_slice::<u32, u16>(&self.indices)[at].into();
             }
         }
-        Ok(Self { description: model.try_clone()?, vertices, indices, images: Vec::new() })
     }
 
     /// What the buffers hold.

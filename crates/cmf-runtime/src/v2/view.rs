@@ -172,7 +172,10 @@ impl<'a> View<'a> {
     /// The buffers in memory of their own.
     #[doc(hidden)]
     pub fn to_gpu_mesh(&self) -> Result<GpuMesh> {
-        let mesh = GpuMesh::filled(&self.description, |vertices, indices| self.decode(vertices, indices))?;
+        let mut mesh = GpuMesh::unfilled(&self.description)?;
+        let [vertices, indices] = mesh.bytes_mut();
+        self.decode(vertices, indices)?;
+        mesh.widen();
         let images = self.images.iter().map(|image| image.copied().map(Arc::new)).collect::<Result<_>>()?;
         Ok(GpuMesh { images, ..mesh })
     }

@@ -3,19 +3,15 @@
 use std::ops::Range;
 
 use super::records::{GeometryRecord, PartRecord, run};
+use super::streams::{self, Stream};
 use super::tables::Tables;
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
+use crate::base::memory;
 use crate::base::rules::keep;
-use crate::base::{memory, parallel};
-use crate::codec;
 use crate::container::{INDICES, VERTICES};
 use crate::gpu::{Description, GpuPart, Level, Semantic};
 use crate::v2::buffers::{self, AttributeRecord, Buffers};
-use crate::v2::records::malformed;
-
-/// The section that holds each geometry as the mesh codec makes it, after a `u32` of its size.
-pub(super) const PACKED: [u8; 4] = *b"PACK";
 
 /// Triangles in their own space, and where they lie in the scene's two buffers.
 #[derive(Debug, Clone, PartialEq)]
@@ -84,29 +80,13 @@ pub(super) fn sizes(geometries: &[Geometry]) -> [usize; 2] {
 #[derive(Debug)]
 pub(super) enum Content<'a> {
     Stored(Buffers<'a>),
-    /// The blocks of each geometry.
-    Packed(Vec<Vec<codec::Block<'a>>>),
+    Packed(Vec<Stream<'a>>),
 }
 
 pub(super) fn open<'a>(tables: &mut Tables<'a>, limits: &Limits) -> Result<(Vec<Geometry>, Content<'a>)> {
-    let Some(mut rest) = tables.bytes(PACKED)? else { return open_stored(tables, limits) };
-    let (mut streams, cut_short) = (Vec::new(), || malformed(PACKED, "is cut short"));
-    while !rest.is_empty() {
-        let size = bytemuck::pod_read_unaligned::<u32>(rest.split_off(..4).ok_or_else(cut_short)?);
-        memory::push(&mut streams, rest.split_off(..size as usize).ok_or_else(cut_short)?)?;
-    }
-    let open =
-        |(number, bytes)| codec::open(bytes, limits).map_err(|error| error.within(format_args!("geometry {number}")));
-    let opened = parallel::map_uneven(streams.into_iter().enumerate(), |_| 8, open)?;
-    let (mut descriptions, mut blocks) = (memory::with_capacity(opened.len())?, memory::with_capacity(opened.len())?);
-    for (mut description, own) in opened {
-        // The mesh codec has room for these, and a scene leaves it empty.
-        description.materials.clear();
-        description.parts.iter_mut().for_each(|part| part.material = None);
-        descriptions.push(description);
-        blocks.push(own);
-    }
-    Ok((place(descriptions, limits)?, Content::Packed(blocks)))
+    let Some(section) = tables.bytes(streams::TAG)? else { return open_stored(tables, limits) };
+    let (descriptions, streams) = streams::open(section, limits)?;
+    Ok((place(descriptions, limits)?, Content::Packed(streams)))
 }
 
 fn open_stored<'a>(tables: &mut Tables<'a>, limits: &Limits) -> Result<(Vec<Geometry>, Content<'a>)> {

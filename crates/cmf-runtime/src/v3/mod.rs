@@ -3,6 +3,7 @@
 //! All but geometry and images is `records` in `tables`, which together are a `graph`. Packing compresses
 //! those tables, so that once they are open, a packed file is read and checked as a stored one is.
 
+mod buffers;
 mod check;
 mod clips;
 mod deform;
@@ -18,6 +19,7 @@ mod properties;
 mod records;
 mod scene;
 mod space;
+mod streams;
 mod tables;
 mod text;
 #[cfg(feature = "encode")]

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use super::scene::Scene;
 use crate::base::error::Result;
-use crate::base::{memory, parallel};
-use crate::gpu::GpuMesh;
+use crate::base::memory;
 use crate::scene::{GeometryData, Node, Property, PropertyValue, SceneData, Skin, Target};
 
 fn text(text: &str) -> Result<Cow<'static, str>> {
@@ -46,23 +45,18 @@ impl Scene<'_> {
     #[doc(hidden)]
     pub fn triangles_at_rest(&self) -> Result<SceneData> {
         self.check_texts()?;
-        let geometry = |number: usize| {
-            let buffers = GpuMesh::filled(&self.geometries()[number].description, |vertices, indices| {
-                self.fill(number, vertices, indices)
-            })?;
+        let geometry = |(number, buffers)| {
             let target =
                 |Target { name, deltas }| Ok(Target { name: text(&name)?, deltas: memory::copied(&deltas)?.into() });
             Ok(GeometryData { buffers, targets: each(self.targets(number), target)? })
         };
-        let size = |&number: &usize| self.geometries()[number].description.index_count() / 3;
-        let geometries = || parallel::map_uneven(0..self.geometries().len(), size, geometry);
         let node =
             |node: Node| Ok(Node { name: text(&node.name)?, weights: memory::copied(&node.weights)?.into(), ..node });
         let skin = |Skin { name, joints }| Ok(Skin { name: text(&name)?, joints: memory::copied(&joints)?.into() });
         Ok(SceneData {
             nodes: each(self.nodes(), node)?,
             meshes: memory::collect(self.meshes().iter().cloned())?,
-            geometries: parallel::with_threads(self.threads, geometries)?,
+            geometries: each(self.to_meshes()?.into_iter().enumerate(), geometry)?,
             materials: memory::collect(self.materials().iter().cloned())?,
             skins: each((0..self.skin_count()).map(|number| self.skin(number)), skin)?,
             conventions: self.conventions(),

@@ -11,13 +11,10 @@ use super::tables::Tables;
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
-use crate::codec;
 use crate::container::{self, Section};
 use crate::gpu::Conventions;
 use crate::material::{Image, Material};
 use crate::scene::{Camera, Light, LodLevel, Node, Owner, SceneMesh, Skin, Target};
-use crate::v2::block::{decode_floats, fitted};
-use crate::v2::buffers::Buffers;
 use crate::v2::extras;
 
 /// A validated view over the bytes of a CMF version 3 file. Of a stored file it copies no buffer, and no
@@ -44,7 +41,7 @@ use crate::v2::extras;
 pub struct Scene<'a> {
     pub(super) graph: Graph<'a>,
     geometries: Vec<Geometry>,
-    content: Content<'a>,
+    pub(super) content: Content<'a>,
     pub(super) shelf: Shelf<'a>,
     meshes: Vec<SceneMesh>,
     materials: Vec<Material>,
@@ -223,83 +220,5 @@ impl<'a> Scene<'a> {
     #[doc(hidden)]
     pub fn has_unknown_sections(&self) -> bool {
         self.has_unknown
-    }
-
-    /// Whether the buffers are compressed, and so must be [decoded](Self::decode).
-    pub fn is_packed(&self) -> bool {
-        self.stored().is_none()
-    }
-
-    /// The one vertex buffer of all geometries, unless it is packed.
-    pub fn vertices(&self) -> Option<&'a [u8]> {
-        self.stored().map(|buffers| buffers.vertices)
-    }
-
-    /// The one index buffer of all geometries, unless it is packed.
-    pub fn indices(&self) -> Option<&'a [u8]> {
-        self.stored().map(|buffers| buffers.indices)
-    }
-
-    fn stored(&self) -> Option<Buffers<'a>> {
-        if let Content::Stored(buffers) = self.content { Some(buffers) } else { None }
-    }
-
-    /// The size of the vertex buffer in bytes.
-    pub fn vertex_bytes(&self) -> usize {
-        geometry::sizes(&self.geometries)[0]
-    }
-
-    /// The size of the index buffer in bytes, which is a multiple of 4.
-    pub fn index_bytes(&self) -> usize {
-        geometry::sizes(&self.geometries)[1]
-    }
-
-    /// Fills the caller's buffers on all cores. It works for stored and packed files alike.
-    pub fn decode(&self, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
-        let mut vertices = fitted(vertices, self.vertex_bytes() as u64, "vertex")?;
-        let mut indices = fitted(indices, self.index_bytes() as u64, "index")?;
-        let (mut jobs, mut end) = (memory::with_capacity(self.geometries.len())?, 0);
-        for (number, geometry) in self.geometries.iter().enumerate() {
-            let lens = [geometry.vertices().start - end, geometry.vertices().len()];
-            let [gap, own] = lens.map(|len| vertices.split_off_mut(..len).expect("the buffer fits"));
-            gap.fill(0);
-            jobs.push((number, own, indices.split_off_mut(..geometry.indices().len()).expect("the buffer fits")));
-            end = geometry.vertices().end;
-        }
-        let decode = |(number, vertices, indices)| self.fill(number, vertices, indices);
-        parallel::with_threads(self.threads, || parallel::map_uneven(jobs.into_iter(), |job| job.2.len() / 8, decode))?;
-        Ok(())
-    }
-
-    /// Decodes one geometry to the start of each buffer. They need the lengths of its two ranges. Many
-    /// threads may call this at once, and then want a scene that was opened with one.
-    pub fn decode_geometry(&self, geometry: usize, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
-        parallel::with_threads(self.threads, || self.fill(geometry, vertices, indices))
-    }
-
-    /// The same, with the vertices in the layout [`as_floats`](crate::VertexLayout::as_floats).
-    pub fn decode_floats(&self, geometry: usize, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
-        let decode = |vertices: &mut [u8]| self.decode_geometry(geometry, vertices, indices);
-        decode_floats(&self.geometries[geometry].description, self.threads, vertices, decode)
-    }
-
-    pub(super) fn fill(&self, number: usize, vertices: &mut [u8], indices: &mut [u8]) -> Result<()> {
-        let geometry = &self.geometries[number];
-        let vertices = fitted(vertices, geometry.vertices().len() as u64, "vertex")?;
-        let indices = fitted(indices, geometry.indices().len() as u64, "index")?;
-        match &self.content {
-            Content::Stored(buffers) => {
-                parallel::copy(&buffers.vertices[geometry.vertices()], vertices);
-                parallel::copy(&buffers.indices[geometry.indices()], indices);
-                Ok(())
-            }
-            Content::Packed(blocks) => {
-                let (indices, padding) = indices.split_at_mut(geometry.description.unpadded_index_bytes() as usize);
-                padding.fill(0);
-                codec::decode(&blocks[number], &geometry.description, vertices, indices)
-                    .and_then(|()| geometry.check_joints(vertices))
-                    .map_err(|error| error.within(format_args!("geometry {number}")))
-            }
-        }
     }
 }

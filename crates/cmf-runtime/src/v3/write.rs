@@ -4,16 +4,15 @@ use super::geometry::{self, Geometry, Records};
 use super::graph::Graph;
 use super::keys::{self, Written};
 use super::tables::{self, described};
-use super::text;
+use super::{streams, text};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::memory::{self, Buffer};
 use crate::base::parallel;
 use crate::codec;
 use crate::container::{self, Destination, INDICES, Section, VERTICES};
-use crate::gpu::{Description, GpuPart};
 use crate::material::ImageSlot;
-use crate::scene::{GeometryData, SceneData, Target};
+use crate::scene::{GeometryData, SceneData};
 use crate::v2::extras::Extras;
 
 /// A writer takes what a reader with any limits could.
@@ -112,8 +111,7 @@ impl SceneData {
             return Ok(geometries.iter().map(|own| own.description.vertex_count as usize).sum());
         };
 
-        let size = |own: &&mut GeometryData| own.buffers.indices.len() + 256;
-        let packed = parallel::map_uneven(self.geometries.iter_mut(), size, |own| pack(own, level))?;
+        let (streams, vertices) = streams::write(&mut self.geometries, level)?;
         if !graph.targets.is_empty() {
             graph = Graph::of(&self)?;
         }
@@ -121,16 +119,12 @@ impl SceneData {
         graph.clips = clips.records.clone().into();
         let mut all = graph.tables();
         all.retain(|(table, _)| !table.words.is_empty());
-        let (tables, mut streams) = (codec::tables::encode(&all, graph.text.bytes(), level)?, Vec::new());
-        for (bytes, _) in &packed {
-            let size = u32::try_from(bytes.len()).map_err(|_| Error::limit("a packed mesh takes more than 4 GiB"))?;
-            [&size.to_le_bytes(), &bytes[..]].into_iter().try_for_each(|more| memory::extend(&mut streams, more))?;
-        }
+        let tables = codec::tables::encode(&all, graph.text.bytes(), level)?;
         finish(
-            vec![Section::new(tables::PACKED, true, &tables), Section::new(geometry::PACKED, true, &streams)],
+            vec![Section::new(tables::PACKED, true, &tables), Section::new(streams::TAG, true, &streams)],
             &self.images,
         )?;
-        Ok(packed.iter().map(|(_, vertices)| vertices).sum())
+        Ok(vertices)
     }
 }
 
@@ -145,14 +139,4 @@ fn joined(sources: &[GeometryData], geometries: &[Geometry]) -> Result<(Vec<u8>,
             .extend_from_slice(narrow.as_deref().map_or(bytemuck::cast_slice(buffers.indices()), bytemuck::cast_slice));
     }
     Ok((vertices, indices))
-}
-
-/// The geometry's bytes and its number of vertices. Its morph targets then count into those, whose order the codec chose.
-fn pack(GeometryData { buffers, targets }: &mut GeometryData, level: u8) -> Result<(Vec<u8>, usize)> {
-    let Description { parts, materials, .. } = &mut buffers.description;
-    materials.clear();
-    parts.iter_mut().for_each(|part| *part = GpuPart::new(String::new(), None, part.bounds));
-    let codec::Encoded { bytes, originals } = codec::encode(buffers, level)?;
-    Target::renumber(targets, buffers.description.vertex_count as usize, &originals)?;
-    Ok((bytes, originals.len()))
 }

@@ -44,6 +44,11 @@ pub(crate) struct Model {
 }
 
 impl Model {
+    /// A node's name, or for a copy that has none, its owner's.
+    pub(crate) fn name<'a>(&'a self, node: &'a Node) -> &'a str {
+        node.parent.filter(|_| node.is_copy && node.name.is_empty()).map_or(&node.name, |owner| &self.nodes[owner].name)
+    }
+
     /// Each node's transform into the scene's space.
     pub(crate) fn worlds(&self) -> Result<Vec<DAffine3>> {
         let mut worlds = memory::with_capacity::<DAffine3>(self.nodes.len())?;

@@ -59,40 +59,43 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// Of nodes with their numbers, keeps one level of each LOD group, and those that are visible or that
+/// A node that has an object.
+pub(super) struct Drawn<'a> {
+    pub(super) number: usize,
+    pub(super) node: &'a Node,
+    pub(super) name: &'a str,
+}
+
+/// Keeps one level of each LOD group, and those that are visible or that
 /// a pattern names. Returns notes on the rest.
-pub(super) fn keep_nodes(nodes: &mut Vec<(usize, &Node)>, selection: &Selection) -> Result<Vec<String>> {
+pub(super) fn keep_nodes(nodes: &mut Vec<Drawn>, selection: &Selection) -> Result<Vec<String>> {
     let is_named = |name: &str| selection.names(name);
     if !nodes.is_empty() {
-        selection.check("part", nodes.iter().map(|(_, node)| &node.name[..]))?;
+        selection.check("part", nodes.iter().map(|own| own.name))?;
     }
-    nodes.retain(|(_, node)| !selection.excludes(&node.name));
+    nodes.retain(|own| !selection.excludes(own.name));
     // The first level that is named, else the first. Levels often share a name, and must not pile up.
     let mut chosen = HashMap::default();
-    for (_, node) in nodes.iter() {
+    for Drawn { node, name, .. } in nodes.iter() {
         if let Some(LodLevel { group, number, .. }) = node.presence.level {
-            let rank = (!is_named(&node.name), number);
+            let rank = (!is_named(name), number);
             chosen.try_reserve(1)?;
             chosen.entry(group).and_modify(|best| *best = rank.min(*best)).or_insert(rank);
         }
     }
-    let levels = leave_out(nodes, "each LOD group keeps one level, so these are left out", |node| {
+    let levels = leave_out(nodes, "each LOD group keeps one level, so these are left out", |Drawn { node, .. }| {
         node.presence.level.is_some_and(|level| level.number != chosen[&level.group].1)
     });
-    let has_visible = nodes.iter().any(|(_, node)| !node.presence.is_hidden);
-    let hidden = leave_out(nodes, format_args!("hidden objects are left out unless {ONLY} names them"), |node| {
-        has_visible && node.presence.is_hidden && !is_named(&node.name)
+    let has_visible = nodes.iter().any(|own| !own.node.presence.is_hidden);
+    let hidden = leave_out(nodes, format_args!("hidden objects are left out unless {ONLY} names them"), |own| {
+        has_visible && own.node.presence.is_hidden && !is_named(own.name)
     });
     Ok(levels.into_iter().chain(hidden).collect())
 }
 
-fn leave_out(
-    nodes: &mut Vec<(usize, &Node)>,
-    why: impl Display,
-    is_unwanted: impl Fn(&Node) -> bool,
-) -> Option<String> {
-    let names = listed(nodes.iter().filter(|(_, node)| is_unwanted(node)).map(|(_, node)| &node.name[..]));
-    nodes.retain(|(_, node)| !is_unwanted(node));
+fn leave_out(nodes: &mut Vec<Drawn>, why: impl Display, is_unwanted: impl Fn(&Drawn) -> bool) -> Option<String> {
+    let names = listed(nodes.iter().filter(|own| is_unwanted(own)).map(|own| own.name));
+    nodes.retain(|own| !is_unwanted(own));
     (!names.is_empty()).then(|| format!("{why}: {names}"))
 }
 

@@ -18,6 +18,14 @@ fn every_format_takes_as_many_triangles_as_the_limit_and_no_more() {
     let golden = cases().with_file_name("golden").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let others = ["scene.fbx", "scene.glb", "scene-draco.glb", "gltfpack-instanced.glb", "scene.ply", "scene.stl"];
     for path in golden.chain(others.map(exported)).filter(|path| Format::of_path(path).is_some()) {
+        // A scene is checked without being baked, and its instances that are not drawn count too.
+        if cmf::layout_of(&path).unwrap() == Some(cmf::Layout::V3) {
+            let count = cmf::check(&path, &LoadOptions::default()).unwrap().triangles as u64;
+            let checked = |triangles| cmf::check(&path, &within(Limits { triangles, ..Limits::default() }));
+            assert!(checked(count).is_ok());
+            assert_fails(checked(count - 1), Limit, &["triangles is past the limit"]);
+            continue;
+        }
         let count = cmf::check(&path, &LoadOptions::default()).unwrap().triangles as u64;
         let [enough, too_few] = [count, count - 1].map(|triangles| within(Limits { triangles, ..Limits::default() }));
         assert_eq!(cmf::load(&path, &enough).unwrap().mesh.triangle_count() as u64, count);

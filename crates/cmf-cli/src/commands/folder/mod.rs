@@ -64,6 +64,7 @@ pub(super) fn run(from: &Path, to: &Path, flags: &Convert) -> Result {
     facts.push(format!("{} -> {}", words::bytes(totals.read), words::bytes(totals.written)));
     facts.push(words::time(start.elapsed()));
     facts.extend(words::losses(&Vec::from_iter(totals.position_bits), totals.position_error, totals.collapsed));
+    facts.extend(words::motion_errors(totals.motion_errors));
     let failed = failed + tree.unreadable;
     facts.extend((failed > 0).then(|| format!("{} failed", words::number(failed))));
     messages.summary(&format!("{}: {}", to.display(), facts.join(", ")));
@@ -84,6 +85,8 @@ struct Totals {
     position_bits: BTreeSet<u8>,
     position_error: Option<f64>,
     collapsed: usize,
+    /// The worst of cutting influences, and of quantising clips.
+    motion_errors: [Option<f64>; 2],
     /// How many files lost each thing.
     left_out: BTreeMap<Loss, usize>,
     /// Each file's part of the dependency file.
@@ -99,6 +102,8 @@ impl Totals {
         self.read += source.bytes;
         self.written += saved.bytes;
         self.position_error = self.position_error.into_iter().chain(saved.position_error).reduce(f64::max);
+        let own = saved.scene.as_ref().map_or([None; 2], |scene| [scene.influence_error, scene.clip_error]);
+        self.motion_errors = [0, 1].map(|kind| self.motion_errors[kind].into_iter().chain(own[kind]).reduce(f64::max));
         self.position_bits.extend(saved.position_bits);
         self.collapsed += saved.collapsed;
         converted.losses().into_iter().for_each(|what| *self.left_out.entry(what).or_default() += 1);

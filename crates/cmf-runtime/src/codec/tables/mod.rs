@@ -110,8 +110,10 @@ fn encode_column(values: &[u32], kind: u8, text: &[u8], effort: Effort) -> Resul
     Ok((bits.finish(), text_len))
 }
 
+pub(crate) type Decoded = Table<Vec<u32>>;
+
 /// The tables, and the text that they point into.
-pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<(Vec<Table<Vec<u32>>>, Vec<u8>)> {
+pub(crate) fn decode(bytes: &[u8], limits: &Limits) -> Result<(Vec<Decoded>, Vec<u8>)> {
     let (mut bits, mut budget) = (Reader::new(bytes), Budget::new(bytes.len(), limits));
     let (mut tables, mut columns, mut total) = (Vec::new(), Vec::new(), 0);
     for _ in 0..bits.number(bytes.len())? {

@@ -12,12 +12,12 @@ pub(super) use join::{Instance, mesh as join};
 pub(crate) use losses::losses;
 use pose::{Pose, Posed};
 
-use super::select::{self, Selection};
+use super::select::{self, Drawn, Selection};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
 use crate::base::{memory, parallel};
 use crate::mesh::{Draft, Mesh, Part, Polygons, Shading};
-use crate::model::{Model, Node, Object, Shape};
+use crate::model::{Model, Object, Shape};
 use crate::options::setting::SCENE;
 
 /// The mesh, and notes on the objects that are left out of it. A `selection` can bring such objects back.
@@ -55,8 +55,12 @@ pub(super) fn at_rest(shapes: &[Shape], keys: Vec<Option<usize>>, shading: Shadi
     let rest = |shape| Posed::new(shape, Pose { weights: &[], skin: None }, false);
     let posed = shapes.iter().map(rest).collect::<Result<Vec<_>>>()?;
     let object = &Object { shapes: 0..shapes.len(), materials: keys, ..Object::default() };
-    let node = &Node::default();
-    joined(&posed, &[Placed { node, object, first: 0, transforms: vec![DAffine3::IDENTITY] }], shading, limits)
+    joined(
+        &posed,
+        &[Placed { name: "", owner: None, object, first: 0, transforms: vec![DAffine3::IDENTITY] }],
+        shading,
+        limits,
+    )
 }
 
 /// The least and greatest corner of what baking would give, without the memory that it would take.
@@ -80,18 +84,18 @@ pub(crate) fn extent(model: &Model) -> Result<Option<[DVec3; 2]>> {
     Ok(Some(all).filter(|[min, max]| min.is_finite() && max.is_finite()))
 }
 
-/// Nodes with their numbers.
-type Drawn<'a> = Vec<(usize, &'a Node)>;
-
-fn drawn<'a>(model: &'a Model, selection: &Selection) -> Result<(Drawn<'a>, Vec<String>)> {
+fn drawn<'a>(model: &'a Model, selection: &Selection) -> Result<(Vec<Drawn<'a>>, Vec<String>)> {
     let mut drawn = memory::with_capacity(model.nodes.len())?;
-    drawn.extend(model.nodes.iter().enumerate().filter(|(_, node)| node.object.is_some()));
+    let with_objects = model.nodes.iter().enumerate().filter(|(_, node)| node.object.is_some());
+    drawn.extend(with_objects.map(|(number, node)| Drawn { number, node, name: model.name(node) }));
     select::keep_nodes(&mut drawn, selection).map(|notes| (drawn, notes))
 }
 
 /// An object whose shapes are posed.
 struct Placed<'a> {
-    node: &'a Node,
+    name: &'a str,
+    /// The node whose copy it is.
+    owner: Option<usize>,
     object: &'a Object,
     /// The first of its posed shapes.
     first: usize,
@@ -99,18 +103,15 @@ struct Placed<'a> {
 }
 
 /// Poses each shape once for each pose that it takes.
-fn posed<'a>(
-    model: &'a Model,
-    drawn: &[(usize, &'a Node)],
-    origin: DVec3,
-) -> Result<(Vec<Posed<'a>>, Vec<Placed<'a>>)> {
+fn posed<'a>(model: &'a Model, drawn: &[Drawn<'a>], origin: DVec3) -> Result<(Vec<Posed<'a>>, Vec<Placed<'a>>)> {
     let worlds = model.worlds()?;
     let mut skins = memory::with_capacity(model.skins.len())?;
     for skin in &model.skins {
         skins.push(memory::collect(skin.joints.iter().map(|&(node, into_joint)| worlds[node] * into_joint))?);
     }
     let (mut jobs, mut placed, mut known) = (Vec::new(), Vec::new(), HashMap::default());
-    for (&(number, node), object) in drawn.iter().filter_map(|entry| Some((entry, entry.1.object.as_ref()?))) {
+    for (&Drawn { number, node, name }, object) in drawn.iter().filter_map(|own| Some((own, own.node.object.as_ref()?)))
+    {
         let skin = object.skin.map(|skin| (&skins[skin][..], &worlds[number]));
         let weights: &[u64] = bytemuck::cast_slice(&object.weights);
         known.try_reserve(1)?;
@@ -128,7 +129,10 @@ fn posed<'a>(
         if transforms.iter().any(pose::mirrors) {
             jobs[first..][..object.shapes.len()].iter_mut().for_each(|(.., is_mirrored)| *is_mirrored = true);
         }
-        memory::push(&mut placed, Placed { node, object, first, transforms })?;
+        memory::push(
+            &mut placed,
+            Placed { name, owner: node.parent.filter(|_| node.is_copy), object, first, transforms },
+        )?;
     }
     // A shape that is at rest is not worth a thread.
     let is_work = jobs.iter().any(|(_, pose, is_mirrored)| *is_mirrored || !pose.is_rest());
@@ -140,12 +144,12 @@ fn posed<'a>(
 fn joined(shapes: &[Posed], placed: &[Placed], shading: Shading, limits: &Limits) -> Result<Draft> {
     let (mut instances, mut polygons, mut parts) = (Vec::new(), Polygons::default(), Vec::new());
     let (mut triangles, mut own_parts, mut copied) = (0, HashMap::default(), None);
-    for Placed { node, object, first, transforms } in placed {
-        let owner = node.parent.filter(|_| node.is_copy).map(|parent| (parent, &node.name));
+    for &Placed { name, owner, object, first, ref transforms } in placed {
+        let owner = owner.map(|owner| (owner, name));
         if std::mem::replace(&mut copied, owner) != owner || owner.is_none() {
             own_parts = HashMap::default();
         }
-        for posed in &shapes[*first..][..object.shapes.len()] {
+        for posed in &shapes[first..][..object.shapes.len()] {
             for transform in transforms {
                 let mesh = posed.facing_out(transform);
                 memory::push(&mut instances, Instance { mesh, exact: posed.exact.as_deref(), transform })?;
@@ -156,7 +160,7 @@ fn joined(shapes: &[Posed], placed: &[Placed], shading: Shading, limits: &Limits
                     let material = object.materials.get(slot as usize).copied().flatten();
                     let part = *own_parts.entry(material).or_insert(parts.len());
                     if part == parts.len() {
-                        memory::push(&mut parts, Part::new(&node.name, material, triangles..triangles))?;
+                        memory::push(&mut parts, Part::new(name, material, triangles..triangles))?;
                     }
                     parts[part].add(triangles..start + end as usize)?;
                     triangles = start + end as usize;

@@ -107,6 +107,7 @@ fn geometry(
     steps: SceneSteps,
 ) -> Result<(GeometryData, Option<quantize::Report>, usize)> {
     let (mesh, has_targets) = (&piece.mesh, !piece.targets.is_empty());
+    morphs::keep_for(&mut piece.targets, mesh);
     let (count, indices) = (mesh.positions.values().len(), mesh.positions.indices());
     let attributes =
         piece.influences.as_ref().map(|all| storage.attributes(all, indices)).transpose()?.unwrap_or_default();

@@ -117,6 +117,17 @@ fn turn_directions(mesh: &mut Mesh, targets: &mut [Vec<Delta>]) -> Result<Vec<u3
     Ok(origins)
 }
 
+/// Drops the changes to what `mesh` does not have.
+pub(super) fn keep_for(targets: &mut [Target], mesh: &Mesh) {
+    for deltas in targets.iter_mut().map(|target| target.deltas.to_mut()) {
+        for Delta { normal, tangent, .. } in &mut *deltas {
+            *normal = mesh.normals().map_or([0.0; 3], |_| *normal);
+            *tangent = mesh.tangents().map_or([0.0; 3], |_| *tangent);
+        }
+        deltas.retain(moves);
+    }
+}
+
 /// For each of `count` positions, the first that all targets change in the same way.
 pub(super) fn kinds(targets: &[Target], count: usize) -> Result<Vec<u32>> {
     let (seed, mut hashes) = (foldhash::fast::RandomState::default(), memory::zeroed::<u64>(count)?);

@@ -74,7 +74,8 @@ pub(super) fn transfer(model: Model, drawings: &[Option<Drawing>], data: &mut Sc
             data.nodes.push(node);
             continue;
         }
-        data.nodes.push(scene::Node { mesh: None, skin: None, weights: Default::default(), ..node.clone() });
+        let name = std::mem::take(&mut node.name);
+        data.nodes.push(scene::Node { name, mesh: None, skin: None, weights: Default::default(), ..node.clone() });
         for copy in object.copies {
             let transform = Local::Matrix(copy).split().0.rounded();
             memory::push(

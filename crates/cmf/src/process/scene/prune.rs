@@ -14,7 +14,8 @@ pub(crate) fn keep(model: &mut Model, selection: &Selection) -> Result<()> {
         return Ok(());
     }
     selection.check("node", model.nodes.iter().map(|node| &node.name[..]))?;
-    let mut is_whole = memory::collect(model.nodes.iter().map(|node| selection.keeps(&node.name)))?;
+    let mut is_whole = memory::collect(model.nodes.iter().map(|node| selection.keeps(model.name(node))))?;
+    let is_named = memory::collect(model.nodes.iter().map(|node| selection.names(model.name(node))))?;
     let (mut is_kept, mut has_skin) = (memory::copied(&is_whole)?, memory::zeroed::<bool>(model.skins.len())?);
     let objects =
         model.nodes.iter().zip(&is_whole).filter_map(|(node, &is_whole)| node.object.as_ref().filter(|_| is_whole));
@@ -28,7 +29,7 @@ pub(crate) fn keep(model: &mut Model, selection: &Selection) -> Result<()> {
             (is_whole[number], is_kept[number]) = (true, true);
         }
         node.object.take_if(|_| !is_whole[number]);
-        node.presence.is_hidden &= !selection.names(&node.name);
+        node.presence.is_hidden &= !is_named[number];
     }
     for (number, node) in model.nodes.iter().enumerate().rev() {
         let above = node.parent.into_iter().chain(node.presence.level.map(|level| level.group));

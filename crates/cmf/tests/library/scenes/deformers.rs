@@ -150,6 +150,11 @@ fn normals_that_are_made_turn_with_a_target() {
         let mesh = baked(&converted(&source.glb(), &load, &packed()).unwrap().0);
         let tip = mesh.positions().corners().position(|[.., z]| z > 0.5).unwrap();
         assert_near(mesh.normals().unwrap().at(tip), [0.0, -0.707, 0.707], 0.02);
+
+        let whole = converted(&source.glb(), &load, &stored()).unwrap().0;
+        let bare = SaveOptions { attributes: cmf::Attributes::POSITIONS, ..stored() };
+        let moved = |file: &[u8]| data(file).geometries[0].targets[0].deltas.len();
+        assert_eq!((moved(&whole) > 1, moved(&converted(&whole, &Default::default(), &bare).unwrap().0)), (true, 1));
     }
 }
 

@@ -130,6 +130,50 @@ fn converting_keeps_the_layout_grids_and_levels() {
     assert_eq!(shapes(&converted(&mesh, &Default::default(), &stored()).unwrap().0).0, step);
 }
 
+/// Enough small meshes for batches. Some have a skin or a target, and some lie at the same place.
+fn crowd() -> SceneData {
+    let mut scene = rigged(sheet(2, hinged), 2);
+    for at in 1..260 {
+        let mut geometry = if at % 100 < 3 { sheet(1 + at % 100, hinged) } else { wedge(1.0 + (at / 2) as f32 / 64.0) };
+        let lift = Delta { vertex: at % 4, position: [0.0, 0.0, at as f32 / 512.0], ..Default::default() };
+        geometry.targets = vec![Target { name: "".into(), deltas: vec![lift].into() }];
+        let own = node(&format!("n{at}"), None, Some(at as usize), [9.0 * at as f32, 0.0, 0.0]);
+        scene.nodes.push(Node { weights: vec![1.0].into(), ..own });
+        scene.meshes.push(mesh("", at as usize, None));
+        scene.geometries.push(geometry);
+    }
+    scene
+}
+
+#[test]
+fn very_many_small_meshes_are_packed_in_batches() {
+    let [plain, batched, apart] = [None, Some(3), Some(4)].map(|level| crowd().to_bytes(level).unwrap());
+    let quantized = saved(&crowd(), &Default::default(), &packed());
+    if std::env::var_os("MAKE_GOLDEN").is_some() {
+        std::fs::write(crate::v2::golden("crowd-v3-packed.cmf"), &quantized).unwrap();
+    }
+    assert_alike(&baked(&batched), &baked(&plain), 0.0);
+    assert_alike(&baked(&quantized), &baked(&plain), 2e-3);
+    assert_alike(&baked(&std::fs::read(crate::v2::golden("crowd-v3-packed.cmf")).unwrap()), &baked(&plain), 2e-3);
+    assert_eq!([&batched, &apart].map(|file| open(file).unwrap().batch(70)), [67..100, 70..71]);
+
+    let scene = open(&quantized).unwrap();
+    let (mut vertices, mut indices) = (vec![1; scene.vertex_bytes()], vec![1; scene.index_bytes()]);
+    scene.decode(&mut vertices, &mut indices).unwrap();
+    for (number, geometry) in scene.geometries().iter().enumerate().step_by(7) {
+        let (mut own_vertices, mut own_indices) =
+            (vec![1; geometry.vertices().len()], vec![1; geometry.indices().len()]);
+        scene.decode_geometry(number, &mut own_vertices, &mut own_indices).unwrap();
+        assert!(own_vertices == vertices[geometry.vertices()] && own_indices == indices[geometry.indices()]);
+    }
+    let refused = (16..quantized.len()).step_by(13).filter(|&at| {
+        let mut changed = quantized.clone();
+        changed[at] ^= 1 << (at % 8);
+        open(&crate::v2::with_checksum(changed)).and_then(|scene| scene.to_data()).is_err()
+    });
+    assert!(refused.count() > 0);
+}
+
 #[test]
 fn the_bytes_do_not_depend_on_the_threads() {
     let mut scene = placed((1..300).map(|at| (wedge(at as f32 / 7.0), [at as f32, 0.0, 0.0])).collect());
