@@ -61,10 +61,7 @@ fn everything_comes_back() {
 
 #[test]
 fn golden_files_hold_the_scene_they_were_made_from() {
-    for (name, save, tolerance) in [("ornate-v3.cmf", stored(), 1e-6), ("ornate-v3-packed.cmf", packed(), 0.02)] {
-        if std::env::var_os("MAKE_GOLDEN").is_some() {
-            std::fs::write(golden(name), saved(&ornate(), &Default::default(), &save)).unwrap();
-        }
+    for (name, tolerance) in [("ornate-v3.cmf", 1e-6), ("ornate-v3-packed.cmf", 0.02)] {
         assert_is_ornate(&std::fs::read(golden(name)).unwrap(), tolerance);
     }
 }

@@ -149,9 +149,6 @@ fn crowd() -> SceneData {
 fn very_many_small_meshes_are_packed_in_batches() {
     let [plain, batched, apart] = [None, Some(3), Some(4)].map(|level| crowd().to_bytes(level).unwrap());
     let quantized = saved(&crowd(), &Default::default(), &packed());
-    if std::env::var_os("MAKE_GOLDEN").is_some() {
-        std::fs::write(crate::v2::golden("crowd-v3-packed.cmf"), &quantized).unwrap();
-    }
     assert_alike(&baked(&batched), &baked(&plain), 0.0);
     assert_alike(&baked(&quantized), &baked(&plain), 2e-3);
     assert_alike(&baked(&std::fs::read(crate::v2::golden("crowd-v3-packed.cmf")).unwrap()), &baked(&plain), 2e-3);
