@@ -1,4 +1,4 @@
-//! The clips of version 3, stored and packed: opening, playing and quantising them. The checksum is repaired, so
+//! Version 3, stored and packed: opening it, playing its clips and packing it again. The checksum is repaired, so
 //! that changes reach the decoder.
 
 #![no_main]
