@@ -37,12 +37,12 @@ impl<'a> Scene<'a> {
 
     /// The size of the vertex buffer in bytes.
     pub fn vertex_bytes(&self) -> usize {
-        geometry::sizes(&self.geometries())[0]
+        geometry::sizes(self.geometries())[0]
     }
 
     /// The size of the index buffer in bytes, which is a multiple of 4.
     pub fn index_bytes(&self) -> usize {
-        geometry::sizes(&self.geometries())[1]
+        geometry::sizes(self.geometries())[1]
     }
 
     /// Fills the caller's buffers on all cores. It works for stored and packed files alike.
