@@ -71,7 +71,11 @@ impl<'a> Clip<'a> {
     /// # Panics
     /// If `pose` is shorter than the scene's [`pose_len`](crate::Scene::pose_len).
     pub fn sample(&self, time: f32, repeat: Repeat, pose: &mut [f32]) {
-        pose[..self.rest.pose.len()].copy_from_slice(&self.rest.pose);
+        // Past about 2 kB, glibc's copy takes 25 times as long on Zen 3 for some pairs of addresses.
+        const PIECE: usize = 512;
+        for (piece, rest) in pose[..self.rest.pose.len()].chunks_mut(PIECE).zip(self.rest.pose.chunks(PIECE)) {
+            piece.copy_from_slice(rest);
+        }
         self.update(time, repeat, pose);
     }
 
